@@ -1,0 +1,32 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+#pragma once
+
+#include <floatomic/detail/primitives.hpp>
+
+namespace floatomic::backend {
+
+/// Only load and compare-and-swap, on any processor.
+struct cas : detail::option<detail::axis::backend> {
+  static constexpr const char* name = "cas";
+};
+
+}  // namespace floatomic::backend
+
+namespace floatomic::detail {
+
+template <class Native>
+struct cas_primitives : Native {
+  template <class Word>
+  static constexpr bool swaps = false;
+  template <class Number, class S, space Space, bool Returns>
+  static constexpr bool adds = false;
+  template <class S, space Space>
+  static constexpr bool orders_integers = false;
+};
+
+template <class Native>
+struct primitives_of<backend::cas, Native> {
+  using type = cas_primitives<Native>;
+};
+
+}  // namespace floatomic::detail

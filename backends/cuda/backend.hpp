@@ -1,0 +1,161 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+#pragma once
+
+#include <floatomic/backends/cuda/nvidia.hpp>
+
+namespace floatomic::backend {
+
+/// The CUDA toolkit's intrinsics.
+struct cuda : detail::option<detail::axis::backend> {
+  static constexpr const char* name = "cuda";
+};
+
+}  // namespace floatomic::backend
+
+#if defined(FLOATOMIC_PASS_NVIDIA)
+namespace floatomic::detail {
+
+// CUDA puts the scope into an intrinsic's name. Before sm_60 there is only one.
+#if __CUDA_ARCH__ >= 600
+#define FLOATOMIC_SCOPED(intrinsic, ...)    \
+  if constexpr (S::in_block) {              \
+    return intrinsic##_block(__VA_ARGS__);  \
+  } else if constexpr (S::in_system) {      \
+    return intrinsic##_system(__VA_ARGS__); \
+  } else {                                  \
+    return intrinsic(__VA_ARGS__);          \
+  }
+#else
+#define FLOATOMIC_SCOPED(intrinsic, ...) return intrinsic(__VA_ARGS__);
+#endif
+
+class cuda_primitives : public nvidia_primitives {
+  // The intrinsics are relaxed, so fences around one supply the order.
+  template <class S, bool Reads = true, bool Writes = true>
+  struct fenced {
+    FLOATOMIC_DEVICE fenced() { fence<S::is_sequential || (Writes && S::releases)>(); }
+    FLOATOMIC_DEVICE ~fenced() { fence<Reads && S::acquires>(); }
+
+    template <bool Needed>
+    static FLOATOMIC_DEVICE void fence() {
+      if constexpr (!Needed) {
+        asm volatile("" ::: "memory");  // The word aliases a cell of another type.
+      } else if constexpr (S::in_block) {
+        __threadfence_block();
+      } else if constexpr (S::in_system) {
+        __threadfence_system();
+      } else {
+        __threadfence();
+      }
+    }
+  };
+
+  // The intrinsic for 16 bits has no scopes, and does the same to the enclosing word.
+  template <class S>
+  static FLOATOMIC_DEVICE std::uint16_t compare_exchange_half(std::uint16_t* cell,
+                                                              std::uint32_t expected,
+                                                              std::uint32_t desired) {
+    const bool is_upper = !is_aligned_to<4>(cell);
+    auto* const word = reinterpret_cast<std::uint32_t*>(is_upper ? cell - 1 : cell);
+    const unsigned shift = is_upper ? 16 : 0;
+    std::uint32_t found = load<typename S::template with<relaxed>>(word);
+    std::uint32_t neighbour;
+    do {
+      neighbour = found & ~(0xffffU << shift);
+      found =
+          compare_exchange<S>(word, neighbour | expected << shift, neighbour | desired << shift);
+    } while (found != (neighbour | expected << shift) && (found >> shift & 0xffffU) == expected);
+    return static_cast<std::uint16_t>(found >> shift);
+  }
+
+ public:
+  template <class S, class Word>
+  static FLOATOMIC_DEVICE Word load(const Word* cell) {
+    const fenced<S, true, false> order;
+#if defined(__NVCC__) && __CUDA_ARCH__ >= 700 && \
+    __CUDACC_VER_MAJOR__ * 100 + __CUDACC_VER_MINOR__ >= 1208
+    Word found;
+    auto* const source = const_cast<Word*>(cell);
+    if constexpr (S::in_block) {
+      __nv_atomic_load(source, &found, __NV_ATOMIC_RELAXED, __NV_THREAD_SCOPE_BLOCK);
+    } else if constexpr (S::in_system) {
+      __nv_atomic_load(source, &found, __NV_ATOMIC_RELAXED, __NV_THREAD_SCOPE_SYSTEM);
+    } else {
+      __nv_atomic_load(source, &found, __NV_ATOMIC_RELAXED, __NV_THREAD_SCOPE_DEVICE);
+    }
+    return found;
+#else
+    if constexpr (sizeof(Word) == 16) {
+      return atomicCAS_system(const_cast<Word*>(cell), Word{}, Word{});
+    } else {
+      return *static_cast<const volatile Word*>(cell);
+    }
+#endif
+  }
+
+  template <class S, class Word>
+  static FLOATOMIC_DEVICE void store(Word* cell, Word value) {
+    if constexpr (sizeof(Word) == 16) {
+      exchange<S>(cell, value);
+    } else {
+      const fenced<S, false, true> order;
+      *static_cast<volatile Word*>(cell) = value;
+    }
+  }
+
+  template <class S, class Word>
+  static FLOATOMIC_DEVICE Word exchange(Word* cell, Word value) {
+    const fenced<S> order;
+    FLOATOMIC_SCOPED(atomicExch, cell, value)
+  }
+
+  template <class S, class Word>
+  static FLOATOMIC_DEVICE Word compare_exchange(Word* cell, Word expected, Word desired) {
+    if constexpr (sizeof(Word) == 2) {
+#if __CUDA_ARCH__ >= 700
+      if constexpr (!S::in_system) {
+        const fenced<S> order;
+        return atomicCAS(cell, expected, desired);
+      } else
+#endif
+        return compare_exchange_half<S>(cell, expected, desired);
+    } else {
+      const fenced<S> order;
+      FLOATOMIC_SCOPED(atomicCAS, cell, expected, desired)
+    }
+  }
+
+  template <class S, bool Returns, class Number>
+  static FLOATOMIC_DEVICE Number add(Number* cell, Number value) {
+    const fenced<S> order;
+    FLOATOMIC_SCOPED(atomicAdd, cell, value)
+  }
+
+  template <class S, bool Returns, int Count>
+  static FLOATOMIC_DEVICE pack<float, Count> add(pack<float, Count>* cell,
+                                                 pack<float, Count> value) {
+    using vector = std::conditional_t<Count == 2, float2, float4>;
+    return from_bytes<pack<float, Count>>(
+        add<S, Returns>(reinterpret_cast<vector*>(cell), from_bytes<vector>(value)));
+  }
+
+  template <class S, bool IsMax, class Integer>
+  static FLOATOMIC_DEVICE Integer fetch_extreme(Integer* cell, Integer value) {
+    const fenced<S> order;
+    if constexpr (IsMax) {
+      FLOATOMIC_SCOPED(atomicMax, cell, value)
+    } else {
+      FLOATOMIC_SCOPED(atomicMin, cell, value)
+    }
+  }
+};
+
+#undef FLOATOMIC_SCOPED
+
+template <class Native>
+struct primitives_of<backend::cuda, Native> {
+  using type = cuda_primitives;
+};
+
+}  // namespace floatomic::detail
+#endif

@@ -1,0 +1,43 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+#pragma once
+
+#include <floatomic/backends/cuda/warp.hpp>
+#include <floatomic/detail/primitives.hpp>
+
+#if defined(FLOATOMIC_PASS_NVIDIA)
+namespace floatomic::detail {
+
+#if defined(__NVCC__)
+inline constexpr int cuda_version = __CUDACC_VER_MAJOR__ * 1000 + __CUDACC_VER_MINOR__ * 10;
+#else
+inline constexpr int cuda_version = CUDA_VERSION;
+#endif
+
+// What NVIDIA's hardware offers, through intrinsics and PTX alike.
+struct nvidia_primitives : basic_primitives {
+  static constexpr std::size_t widest_word = __CUDA_ARCH__ >= 900 && cuda_version >= 12040 ? 16 : 8;
+
+  template <class Word>
+  static constexpr bool swaps = sizeof(Word) >= 4;
+
+  template <class Number, class S, space Space, bool Returns>
+  static constexpr bool adds = std::is_same_v<Number, float> || std::is_same_v<Number, word64> ||
+                               (std::is_same_v<Number, double> && __CUDA_ARCH__ >= 600) ||
+                               (std::is_same_v<Number, pack<float, 2>> && Space == space::global &&
+                                __CUDA_ARCH__ >= 900 && cuda_version >= 12010);
+
+  template <class S, space Space>
+  static constexpr bool orders_integers = true;
+
+  using lanes = warp;
+
+  static FLOATOMIC_DEVICE bool is_global(const void* address) { return __isGlobal(address) != 0; }
+  static FLOATOMIC_DEVICE bool is_private(const void* address) { return __isLocal(address) != 0; }
+
+  static FLOATOMIC_DEVICE void stop(const char* message) {
+    __assert_fail(message, __FILE__, __LINE__, "floatomic");
+  }
+};
+
+}  // namespace floatomic::detail
+#endif

@@ -1,0 +1,37 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+#pragma once
+
+#include <floatomic/detail/bits.hpp>
+
+#if defined(FLOATOMIC_PASS_NVIDIA)
+namespace floatomic::detail {
+
+struct warp {
+  using mask = unsigned;
+  static constexpr bool matches = __CUDA_ARCH__ >= 700;
+
+  // Not derived from threadIdx.x: Kokkos' range kernels run along threadIdx.y.
+  static FLOATOMIC_DEVICE int id() {
+    int lane;
+    asm("mov.u32 %0, %%laneid;" : "=r"(lane));
+    return lane;
+  }
+
+  static FLOATOMIC_DEVICE mask active() { return __activemask(); }
+  static FLOATOMIC_DEVICE mask ballot(mask lanes, bool vote) { return __ballot_sync(lanes, vote); }
+  static FLOATOMIC_DEVICE void sync(mask lanes) { __syncwarp(lanes); }
+  static FLOATOMIC_DEVICE int highest(mask lanes) { return 31 - __clz(static_cast<int>(lanes)); }
+
+  static FLOATOMIC_DEVICE std::uint32_t shuffle(mask lanes, std::uint32_t word, int source) {
+    return __shfl_sync(lanes, word, source);
+  }
+
+#if __CUDA_ARCH__ >= 700
+  static FLOATOMIC_DEVICE mask match(mask lanes, const void* address) {
+    return __match_any_sync(lanes, reinterpret_cast<word64>(address));
+  }
+#endif
+};
+
+}  // namespace floatomic::detail
+#endif

@@ -1,0 +1,74 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+#pragma once
+
+#include <floatomic/detail/primitives.hpp>
+
+// The CPU's instructions. They have no tag: they serve every host call but those of backend::cas.
+#if defined(FLOATOMIC_PASS_HOST)
+#include <floatomic/backends/host/double_word.hpp>
+#include <floatomic/backends/host/lse.hpp>
+
+#include <cstdio>
+#include <cstdlib>
+
+namespace floatomic::detail {
+
+struct host_primitives : basic_primitives {
+  static constexpr std::size_t widest_word = has_double_word_cas ? 16 : 8;
+  template <class Word>
+  static constexpr bool swaps = sizeof(Word) <= 8;
+  template <class Number, class S, space Space, bool Returns>
+  static constexpr bool adds = std::is_same_v<Number, word64>;
+  template <class S, space Space>
+  static constexpr bool orders_integers = has_lse;
+
+  template <class S, class Word>
+  static FLOATOMIC_FUNCTION Word load(const Word* cell) {
+    if constexpr (sizeof(Word) == 16) {
+      return double_word_load(cell);
+    } else {
+      return __atomic_load_n(cell, (builtin_order<S, true, false>));
+    }
+  }
+
+  template <class S, class Word>
+  static FLOATOMIC_FUNCTION Word compare_exchange(Word* cell, Word expected, Word desired) {
+    if constexpr (sizeof(Word) == 16) {
+      return double_word_cas(cell, expected, desired);
+    } else {
+      __atomic_compare_exchange_n(cell, &expected, desired, false, builtin_order<S>,
+                                  (builtin_order<S, true, false>));
+      return expected;
+    }
+  }
+
+  template <class S, class Word>
+  static FLOATOMIC_FUNCTION void store(Word* cell, Word value) {
+    __atomic_store_n(cell, value, (builtin_order<S, false, true>));
+  }
+
+  template <class S, class Word>
+  static FLOATOMIC_FUNCTION Word exchange(Word* cell, Word value) {
+    return __atomic_exchange_n(cell, value, builtin_order<S>);
+  }
+
+  template <class S, bool Returns>
+  static FLOATOMIC_FUNCTION word64 add(word64* cell, word64 value) {
+    return __atomic_fetch_add(cell, value, builtin_order<S>);
+  }
+
+  template <class S, bool IsMax, class Integer>
+  static FLOATOMIC_FUNCTION Integer fetch_extreme(Integer* cell, Integer value) {
+    return lse_fetch_extreme<S, IsMax>(cell, value);
+  }
+
+  [[noreturn]] static FLOATOMIC_FUNCTION void stop(const char* message) {
+    std::fprintf(stderr, "%s\n", message);
+    std::abort();
+  }
+};
+
+using native_primitives = host_primitives;
+
+}  // namespace floatomic::detail
+#endif

@@ -1,0 +1,70 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+#pragma once
+
+#include <floatomic/detail/platform.hpp>
+
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <type_traits>
+
+namespace floatomic::detail {
+
+// The spelling that CUDA's intrinsics take.
+using word64 = unsigned long long;
+
+struct alignas(16) word128 {
+  word64 low, high;
+
+  friend FLOATOMIC_FUNCTION bool operator==(word128 a, word128 b) {
+    return a.low == b.low && a.high == b.high;
+  }
+};
+
+template <class T>
+inline constexpr bool is_word_sized =
+    sizeof(T) == 2 || sizeof(T) == 4 || sizeof(T) == 8 || sizeof(T) == 16;
+
+// The unsigned word that holds all of a word-sized T.
+template <class T>
+using word_of =
+    std::conditional_t<sizeof(T) == 2, std::uint16_t,
+                       std::conditional_t<sizeof(T) == 4, std::uint32_t,
+                                          std::conditional_t<sizeof(T) == 8, word64, word128>>>;
+
+template <class Member, int Count>
+struct pack {
+  Member at[Count];
+};
+
+// Overwrites the leading bytes of `to`, as many as both objects have.
+template <class To, class From>
+FLOATOMIC_FUNCTION void copy_bytes(To& to, const From& from) {
+  // NOLINTNEXTLINE(bugprone-sizeof-expression): pointers are copied too
+  constexpr std::size_t size = sizeof(To) < sizeof(From) ? sizeof(To) : sizeof(From);
+  memcpy(static_cast<void*>(&to), static_cast<const void*>(&from), size);
+}
+
+// Runs no constructor of To, which may be absent or host-only.
+template <class To, class From>
+FLOATOMIC_FUNCTION To from_bytes(const From& from) {
+  union storage {
+    char zeros[sizeof(To)];  // NOLINT(bugprone-sizeof-expression)
+    To value;
+    FLOATOMIC_FUNCTION storage() : zeros{} {}
+  } to;
+  detail::copy_bytes(to.value, from);
+  return to.value;
+}
+
+template <class T>
+FLOATOMIC_FUNCTION word_of<T> to_word(const T& value) {
+  return detail::from_bytes<word_of<T>>(value);
+}
+
+template <std::size_t Bytes, class T>
+FLOATOMIC_FUNCTION bool is_aligned_to(const T* address) {
+  return alignof(T) >= Bytes || reinterpret_cast<std::uintptr_t>(address) % Bytes == 0;
+}
+
+}  // namespace floatomic::detail

@@ -1,0 +1,54 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+#pragma once
+
+#include <floatomic/detail/bits.hpp>
+#include <floatomic/detail/settings.hpp>
+
+namespace floatomic::detail {
+
+enum class space { global, scratch };
+
+// The contract of a back end, with the answers of one that offers nothing optional.
+// S is the call's settings, for their order and scope; Word is an unsigned word.
+//
+// Required, for words of 2 to `widest_word` bytes:
+//   Word load<S>(const Word*)
+//   Word compare_exchange<S>(Word*, Word expected, Word desired)   returns what it found
+//   void stop(const char* message)
+struct basic_primitives {
+  static constexpr std::size_t widest_word = 8;
+
+  // void store<S>(Word*, Word) and Word exchange<S>(Word*, Word)
+  template <class Word>
+  static constexpr bool swaps = false;
+
+  // Number add<S, Returns>(Number*, Number), for a float, double, word64 or pack of floats
+  template <class Number, class S, space Space, bool Returns>
+  static constexpr bool adds = false;
+
+  // Integer fetch_extreme<S, IsMax>(Integer*, Integer), for 32 and 64 bits, signed or not
+  template <class S, space Space>
+  static constexpr bool orders_integers = false;
+
+  // The threads that run in step with this one, as fold.hpp describes; void if there are none.
+  using lanes = void;
+
+  static FLOATOMIC_FUNCTION bool is_global(const void* /*address*/) { return true; }
+
+  // Whether the address lies on a stack that atomic instructions cannot reach.
+  static FLOATOMIC_FUNCTION bool is_private(const void* /*address*/) { return false; }
+};
+
+// A back end specialises this for its tag in the compiler passes that it serves.
+// Native is the best back end of the pass. On the host it stands in for the GPU back ends.
+template <class Backend, class Native>
+struct primitives_of {
+#if !defined(FLOATOMIC_PASS_HOST)
+  static_assert(sizeof(Backend) == 0,
+                "floatomic: this back end cannot serve the GPU being compiled for; use "
+                "backend::cuda or backend::ptx on NVIDIA, backend::hip on AMD, or backend::cas");
+#endif
+  using type = Native;
+};
+
+}  // namespace floatomic::detail

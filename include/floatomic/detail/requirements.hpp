@@ -1,0 +1,103 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+#pragma once
+
+#include <floatomic/detail/operations.hpp>
+
+#include <type_traits>
+
+// Each misuse trips exactly one assertion. Callers compile nothing more once one has failed.
+namespace floatomic::detail {
+
+enum class misuse {
+  none,
+  const_cell,
+  integer,
+  complex_order,
+  indexed_sum,
+  unknown_type,
+  not_trivially_copyable,
+  cannot_split,
+  no_whole_instruction,
+  wrong_order
+};
+
+template <misuse Found>
+struct refuse {
+  static_assert(Found != misuse::const_cell,
+                "floatomic: the cell is const; pass a pointer to a writable cell");
+  static_assert(Found != misuse::integer,
+                "floatomic: arithmetic is for floating-point cells; for integers use "
+                "Kokkos::atomic_* or floatomic::atomic_fetch_update");
+  static_assert(Found != misuse::complex_order,
+                "floatomic: complex numbers have no min or max; to order them by magnitude use "
+                "floatomic::atomic_fetch_update");
+  static_assert(Found != misuse::indexed_sum,
+                "floatomic: a value with an index takes min and max, not add or sub");
+  static_assert(Found != misuse::unknown_type,
+                "floatomic: no rule combines this type; give it the operator, or declare it with "
+                "floatomic::memberwise");
+  static_assert(Found != misuse::not_trivially_copyable,
+                "floatomic: the cell's type must be trivially copyable; default its copy "
+                "operations and destructor");
+  static_assert(Found != misuse::cannot_split,
+                "floatomic: per_member needs a member-wise type; drop the option, or declare the "
+                "type with floatomic::memberwise");
+  static_assert(Found != misuse::no_whole_instruction,
+                "floatomic: only 2, 4, 8 or 16 bytes can be accessed as a whole; pad the type to "
+                "such a size with alignas, or use per_member on a floatomic::memberwise type");
+  static_assert(Found != misuse::wrong_order,
+                "floatomic: a load cannot release and a store cannot acquire; swap the two, or "
+                "use acq_rel");
+  static constexpr bool nothing = Found == misuse::none;
+};
+
+template <class Op, class T>
+constexpr misuse combining_misuse() {
+  if (Op::template kind_of<T> != kind::unsupported) return misuse::none;
+  if (std::is_integral_v<T>) return misuse::integer;
+  if (is_complex<T>) return misuse::complex_order;
+  return is_indexed<T> ? misuse::indexed_sum : misuse::unknown_type;
+}
+
+template <class Cell, class S, bool CanSplit, bool Splits>
+constexpr misuse access_misuse() {
+  using T = std::remove_cv_t<Cell>;
+  if (std::is_const_v<Cell>) return misuse::const_cell;
+  if (!is_scalar<T> && !std::is_trivially_copyable_v<T>) return misuse::not_trivially_copyable;
+  if (S::wants_per_member && !CanSplit && std::is_class_v<T> && !is_scalar<T>) {
+    return misuse::cannot_split;
+  }
+  return Splits || S::is_private || is_word_sized<T> ? misuse::none : misuse::no_whole_instruction;
+}
+
+// Whether an update treats each member as a cell of its own.
+template <class Op, class T, class S, bool Returns>
+inline constexpr bool updates_per_member = Op::template kind_of<T> == kind::memberwise &&
+                                           (S::wants_per_member || (!Returns && !S::wants_whole));
+
+// The same for a load, store or exchange.
+template <class T, class S>
+inline constexpr bool moves_per_member = S::wants_per_member && has_members<T>;
+
+template <class Op, class Cell, class S, bool Returns, class T = std::remove_cv_t<Cell>>
+inline constexpr misuse update_misuse =
+    combining_misuse<Op, T>() != misuse::none
+        ? combining_misuse<Op, T>()
+        : access_misuse<Cell, S, Op::template kind_of<T> == kind::memberwise,
+                        updates_per_member<Op, T, S, Returns>>();
+
+template <class Op, class T>
+inline constexpr bool can_combine = refuse<combining_misuse<Op, T>()>::nothing;
+
+template <class Op, class Cell, class S, bool Returns>
+inline constexpr bool can_update = refuse<update_misuse<Op, Cell, S, Returns>>::nothing;
+
+template <class Cell, class S>
+inline constexpr bool can_transform = refuse<access_misuse<Cell, S, false, false>()>::nothing;
+
+template <class Cell, class S, bool OrderFits = true, class T = std::remove_cv_t<Cell>>
+inline constexpr bool can_move =
+    refuse < OrderFits ? access_misuse<Cell, S, has_members<T>, moves_per_member<T, S>>()
+                       : misuse::wrong_order > ::nothing;
+
+}  // namespace floatomic::detail

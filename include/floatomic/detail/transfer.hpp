@@ -1,0 +1,91 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+#pragma once
+
+#include <floatomic/detail/active_backend.hpp>
+#include <floatomic/detail/requirements.hpp>
+#include <floatomic/detail/whole_value.hpp>
+
+// The calls that give a value no meaning: load, store, exchange and the user's own update.
+namespace floatomic::detail {
+
+// Whether the cell needs atomic instructions. If so, it can be accessed as one word.
+template <class P, class T>
+FLOATOMIC_FUNCTION bool is_shared_word(const T* cell) {
+  if (P::is_private(cell)) return false;
+  detail::require_whole<P>(cell);
+  return true;
+}
+
+template <class S, class T>
+FLOATOMIC_FUNCTION T load(const T* cell) {
+  using P = active_primitives<S>;
+  if constexpr (moves_per_member<T, S>) {
+    members_of<T> parts;
+    for (int i = 0; i < member_count<T>; ++i) {
+      parts.at[i] = detail::load<S>(reinterpret_cast<const member_of<T>*>(cell) + i);
+    }
+    return detail::from_bytes<T>(parts);
+  } else {
+    if constexpr (!S::is_private) {
+      if (detail::is_shared_word<P>(cell)) {
+        if constexpr (fits_one_word<P, T>)
+          return detail::from_bytes<T>(detail::load_word<P, S>(cell));
+      }
+    }
+    return detail::from_bytes<T>(*cell);
+  }
+}
+
+template <class S, class T, class Change>
+FLOATOMIC_FUNCTION T transform(T* cell, Change change) {
+  using P = active_primitives<S>;
+  if constexpr (!S::is_private) {
+    if (detail::is_shared_word<P>(cell)) {
+      if constexpr (fits_one_word<P, T>) return detail::cas_loop<P, S>(cell, change);
+    }
+  }
+  return detail::change_plainly(cell, change);
+}
+
+template <bool Returns, class S, class T>
+FLOATOMIC_FUNCTION T exchange(T* cell, T value) {
+  using P = active_primitives<S>;
+  using word = word_of<T>;
+  if constexpr (moves_per_member<T, S>) {
+    detail::change_members(value, [&](member_of<T>& member, int i) {
+      member = detail::exchange<Returns, S>(reinterpret_cast<member_of<T>*>(cell) + i, member);
+    });
+    return value;
+  } else {
+    if constexpr (!S::is_private && fits_one_word<P, T> && P::template swaps<word>) {
+      if (detail::is_shared_word<P>(cell)) {
+        auto* const target = reinterpret_cast<word*>(cell);
+        if constexpr (Returns) {
+          return detail::from_bytes<T>(P::template exchange<S>(target, detail::to_word(value)));
+        } else {
+          P::template store<S>(target, detail::to_word(value));
+          return value;
+        }
+      }
+    }
+    return detail::transform<S>(cell, [&](T& x) {
+      detail::copy_bytes(x, value);
+      return true;
+    });
+  }
+}
+
+template <class S, class T, class F>
+FLOATOMIC_FUNCTION T fetch_update(T* cell, F& f) {
+  return detail::transform<S>(cell, [&](T& x) {
+    const T old = x;
+    x = f(old);
+    if constexpr (is_word_sized<T>) {
+      return !(detail::to_word(x) == detail::to_word(old));
+    } else {
+      return true;
+    }
+  });
+}
+
+}  // namespace floatomic::detail

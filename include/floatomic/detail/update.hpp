@@ -1,0 +1,170 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+#pragma once
+
+#include <floatomic/detail/choose_method.hpp>
+#include <floatomic/detail/fold.hpp>
+#include <floatomic/detail/integer_order.hpp>
+#include <floatomic/detail/member_add.hpp>
+#include <floatomic/detail/whole_value.hpp>
+
+#include <type_traits>
+
+namespace floatomic::detail {
+
+// Carries out add, sub, min or max by the chosen method, from the top of the class down.
+// Each function gives the old value, which is meaningful only if Returns.
+template <class P, class Op, class S, bool Returns>
+class updater {
+  template <class T, space Space = space::global>
+  static FLOATOMIC_FUNCTION constexpr method method_for() {
+    return choose_method<P, Op, T, S, Returns, Space>();
+  }
+
+  template <class T>
+  static FLOATOMIC_FUNCTION auto change_by(const T& value) {
+    return [&value](T& cell) { return Op::template apply<S>(cell, value); };
+  }
+
+  struct combine {
+    template <class T>
+    FLOATOMIC_FUNCTION T operator()(const T& earlier, const T& later) const {
+      return detail::combined<Op, S>(earlier, later);
+    }
+  };
+
+ public:
+  template <class T>
+  static FLOATOMIC_FUNCTION T update(T* cell, T value) {
+    if constexpr (method_for<T>().uses != technique::plain) {
+      // This comes before folding: the stack variables of different lanes share one address.
+      if (!P::is_private(cell)) {
+        if constexpr (method_for<T>().per_member) {
+          return update_members(cell, value);
+        } else {
+          detail::require_whole<P>(cell);
+          if constexpr (fits_one_word<P, T>) return update_whole(cell, value);
+        }
+      }
+    }
+    return detail::change_plainly(cell, change_by(value));
+  }
+
+ private:
+  template <class T>
+  static FLOATOMIC_FUNCTION T update_members(T* cell, T value) {
+    constexpr technique uses = method_for<T>().uses;
+    auto* const members = reinterpret_cast<member_of<T>*>(cell);
+    if constexpr (uses == technique::native_add || uses == technique::vector_add) {
+      detail::copy_bytes(value, add_members(members, detail::from_bytes<members_of<T>>(value)));
+    } else {
+      if constexpr (!Op::orders && fits_one_word<P, T>) {
+        // One CAS loop is cheaper than one for each member.
+        if (detail::is_aligned_to<sizeof(T)>(cell)) return update_whole(cell, value);
+      }
+      detail::change_members(
+          value, [&](member_of<T>& member, int i) { member = update_whole(members + i, member); });
+    }
+    return value;
+  }
+
+  template <class Member, int Count, class Pack = pack<Member, Count>>
+  static FLOATOMIC_FUNCTION Pack add_members(Member* cell, pack<Member, Count> values) {
+    constexpr method chosen = method_for<Pack>();
+    const auto add = [&](Pack total) {
+      if constexpr (method_for<Pack>().uses == technique::vector_add) {
+        if (P::is_global(cell)) {
+          detail::add_in_vectors<P, S, Returns>(cell, total);
+          return total;
+        }
+      }
+      for (int i = 0; i < Count; ++i) total.at[i] = commit(cell + i, total.at[i]);
+      return total;
+    };
+    if constexpr (!chosen.folds_lanes) {
+      return add(values);
+    } else if constexpr (Returns || chosen.uses == technique::vector_add) {
+      return detail::fold_lanes<typename P::lanes, false, Returns>(reinterpret_cast<Pack*>(cell),
+                                                                   values, combine{}, add);
+    } else {
+      const auto group = lane_group<typename P::lanes>::template of<false>(cell);
+      detail::add_in_lane_pairs(group, group.leads() ? cell : nullptr,
+                                group.scan(values, combine{}),
+                                [](Member* member, Member value) { commit(member, value); });
+      return values;
+    }
+  }
+
+  template <class T>
+  static FLOATOMIC_FUNCTION T update_whole(T* cell, T value) {
+    constexpr method chosen = method_for<T>();
+    if constexpr (chosen.reads_first) {
+      // A block-scope read may come from the nearest cache. An older value only makes us write.
+      using read = std::conditional_t<S::in_system, S, typename S::template with<block_scope>>;
+      const word_of<T> seen = detail::load_word<P, read>(cell);
+      T copy = detail::from_bytes<T>(seen);
+      if (!change_by(value)(copy)) return detail::from_bytes<T>(seen);
+      return fold(cell, value, [&](T total) { return commit(cell, total, seen); });
+    } else {
+      return fold(cell, value, [&](T total) { return commit(cell, total); });
+    }
+  }
+
+  template <class T, class Update>
+  static FLOATOMIC_FUNCTION T fold(T* cell, T value, Update update) {
+    constexpr method chosen = method_for<T>();
+    if constexpr (chosen.folds_lanes) {
+      // Lanes that meet in a CAS loop take turns, so there it pays to find them all.
+      constexpr bool thorough = chosen.uses == technique::cas_loop;
+      return detail::fold_lanes<typename P::lanes, thorough, Returns>(cell, value, combine{},
+                                                                      update);
+    } else {
+      return update(value);
+    }
+  }
+
+  // One read-modify-write. `seen` is the cell's word, if it has been read already.
+  template <class T, class... Seen>
+  static FLOATOMIC_FUNCTION T commit(T* cell, T value, Seen... seen) {
+    constexpr technique in_global = method_for<T, space::global>().uses;
+    constexpr technique in_scratch = method_for<T, space::scratch>().uses;
+    if constexpr (in_scratch != in_global) {
+      if (!P::is_global(cell)) return commit_by<in_scratch>(cell, value, seen...);
+    }
+    return commit_by<in_global>(cell, value, seen...);
+  }
+
+  template <technique Technique, class T, class... Seen>
+  static FLOATOMIC_FUNCTION T commit_by(T* cell, T value, [[maybe_unused]] Seen... seen) {
+    if constexpr (Technique == technique::native_add) {
+      // Only a float add flushes, and only a tiny operand can tell.
+      if constexpr (S::keeps_subnormals && std::is_same_v<T, float>) {
+        if (tiny_sum<T>::is_tiny(value)) return detail::cas_loop<P, S>(cell, change_by(value));
+      }
+      return P::template add<S, Returns>(cell, value);
+    } else if constexpr (Technique == technique::integer_order) {
+      // Reading first has dropped NaN operands already.
+      if (sizeof...(Seen) > 0 || !detail::is_nan(value)) {
+        const T old = detail::integer_order_step<P, S, Op::is_max>(cell, value);
+        if (!detail::survives_integer_order<Op::is_max>(old)) return old;
+      }
+      return detail::cas_loop<P, S>(cell, change_by(value));
+    } else {
+      return detail::cas_loop<P, S>(cell, seen..., change_by(value));
+    }
+  }
+};
+
+template <class Op, bool Returns, class S, class T>
+FLOATOMIC_FUNCTION T update(T* cell, T value) {
+  // Unless the type has its own operator, a - b is exactly a + -b, and sums can be folded.
+  if constexpr (!std::is_same_v<Op, sub_op> || sub_op::kind_of<T> == kind::own_operator) {
+    return updater<active_primitives<S>, Op, S, Returns>::update(cell, value);
+  } else if constexpr (is_scalar<T>) {
+    return detail::update<add_op, Returns, S>(cell, detail::negated(value));
+  } else {
+    detail::change_members(value, [](member_of<T>& x, int) { x = detail::negated(x); });
+    return updater<active_primitives<S>, member_add_op, S, Returns>::update(cell, value);
+  }
+}
+
+}  // namespace floatomic::detail

@@ -1,0 +1,107 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+#pragma once
+
+#include <floatomic/kokkos/value_types.hpp>
+
+#include <type_traits>
+
+namespace floatomic {
+namespace detail {
+
+template <class T>
+using users_sum_identity = decltype(Kokkos::reduction_identity<T>::sum());
+template <class T>
+using users_min_identity = decltype(Kokkos::reduction_identity<T>::min());
+template <class T>
+using users_max_identity = decltype(Kokkos::reduction_identity<T>::max());
+
+// Where a reduction starts. Only its author knows that for a type with its own operator.
+template <class Op, class T>
+KOKKOS_INLINE_FUNCTION T reduction_start() {
+  constexpr bool is_own = Op::template kind_of<T> == kind::own_operator && !keeps_own_order<T>;
+  if constexpr (!Op::orders) {
+    if constexpr (is_own && compiles<users_sum_identity, T>) {
+      return Kokkos::reduction_identity<T>::sum();
+    } else if constexpr (is_own) {
+      return T{};
+    } else {
+      return detail::from_bytes<T>(char{0});
+    }
+  } else if constexpr (is_own && Op::is_max && compiles<users_max_identity, T>) {
+    return Kokkos::reduction_identity<T>::max();
+  } else if constexpr (is_own && !Op::is_max && compiles<users_min_identity, T>) {
+    return Kokkos::reduction_identity<T>::min();
+  } else {
+    return detail::extreme_identity<Op, T>();
+  }
+}
+
+// Kokkos' reducer concept over one of our operations.
+template <class Reducer, class Op, class T, class Space, class Policy>
+class basic_reducer {
+ public:
+  using reducer = Reducer;
+  using value_type = std::remove_cv_t<T>;
+  using result_view_type = Kokkos::View<value_type, Space>;
+
+  KOKKOS_FUNCTION basic_reducer(value_type& result) : result_(&result), is_scalar_(true) {}
+  KOKKOS_FUNCTION basic_reducer(const result_view_type& result)
+      : result_(result), is_scalar_(false) {}
+
+  KOKKOS_FUNCTION void init(value_type& value) const {
+    if constexpr (can_combine<Op, value_type>) value = reduction_start<Op, value_type>();
+  }
+
+  KOKKOS_FUNCTION void join(value_type& into, const value_type& from) const {
+    into = detail::checked_combine<Op, Policy>(into, from);
+  }
+
+#if KOKKOS_VERSION < 30700
+  KOKKOS_FUNCTION void join(volatile value_type& into, const volatile value_type& from) const {
+    join(const_cast<value_type&>(into), const_cast<const value_type&>(from));
+  }
+#endif
+
+  KOKKOS_FUNCTION value_type& reference() const { return *result_.data(); }
+  KOKKOS_FUNCTION result_view_type view() const { return result_; }
+  KOKKOS_FUNCTION bool references_scalar() const { return is_scalar_; }
+
+ private:
+  result_view_type result_;
+  bool is_scalar_;
+};
+
+template <class T>
+struct require_indexed {
+  static_assert(is_indexed<std::remove_cv_t<T>>,
+                "floatomic: ArgMin and ArgMax take a value with an index; write "
+                "ArgMin<floatomic::indexed<double, int>>");
+  using type = T;
+};
+
+}  // namespace detail
+
+/// Reducers for Kokkos::parallel_reduce that agree with the atomics.
+template <class T, class Space = Kokkos::HostSpace, class Policy = policy<>>
+struct Sum : detail::basic_reducer<Sum<T, Space, Policy>, detail::add_op, T, Space, Policy> {
+  using Sum::basic_reducer::basic_reducer;
+};
+
+template <class T, class Space = Kokkos::HostSpace, class Policy = policy<>>
+struct Min : detail::basic_reducer<Min<T, Space, Policy>, detail::min_op, T, Space, Policy> {
+  using Min::basic_reducer::basic_reducer;
+};
+
+template <class T, class Space = Kokkos::HostSpace, class Policy = policy<>>
+struct Max : detail::basic_reducer<Max<T, Space, Policy>, detail::max_op, T, Space, Policy> {
+  using Max::basic_reducer::basic_reducer;
+};
+
+/// Min and Max of a floatomic::indexed or Kokkos::ValLocScalar.
+template <class T, class Space = Kokkos::HostSpace, class Policy = policy<>>
+using ArgMin = Min<typename detail::require_indexed<T>::type, Space, Policy>;
+
+template <class T, class Space = Kokkos::HostSpace, class Policy = policy<>>
+using ArgMax = Max<typename detail::require_indexed<T>::type, Space, Policy>;
+
+}  // namespace floatomic
