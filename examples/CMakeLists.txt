@@ -1,0 +1,3 @@
+if(OpenCL_FOUND)
+  add_subdirectory(opencl)
+endif()

@@ -1,0 +1,29 @@
+find_package(GTest REQUIRED)
+find_package(Threads REQUIRED)
+
+# What every test program may include: the harness, and the GPU runtime wrapper in src/.
+add_library(floatomic_test_base INTERFACE)
+target_include_directories(floatomic_test_base INTERFACE . "${PROJECT_SOURCE_DIR}/src")
+target_link_libraries(floatomic_test_base INTERFACE
+  floatomic::core floatomic_warnings GTest::gtest Threads::Threads)
+
+# floatomic_add_test(NAME COMMAND...): exit code 77 reports a skip, and a hang is a failure.
+function(floatomic_add_test name)
+  add_test(NAME ${name} COMMAND ${ARGN})
+  set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 600)
+endfunction()
+
+# floatomic_add_gtest(NAME SOURCES ... [LIBRARIES ...]): a host program with GoogleTest's main.
+function(floatomic_add_gtest name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES")
+  add_executable(${name} ${arg_SOURCES})
+  target_link_libraries(${name} PRIVATE floatomic_test_base GTest::gtest_main ${arg_LIBRARIES})
+  floatomic_add_test(${name} ${name})
+endfunction()
+
+add_subdirectory(body)
+add_subdirectory(core)
+add_subdirectory(matrix)
+if(OpenCL_FOUND)
+  add_subdirectory(opencl)
+endif()

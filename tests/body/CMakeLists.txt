@@ -1,0 +1,5 @@
+# The tests themselves. They see a type only as bytes, so every test program links the same ones.
+add_library(floatomic_test_body OBJECT
+  ../harness/subject.cpp model.cpp single_calls.cpp known_faults.cpp contention.cpp)
+target_link_libraries(floatomic_test_body PUBLIC floatomic_test_base)
+target_compile_options(floatomic_test_body PRIVATE -O1) # Quicker to build than to run faster.

@@ -1,0 +1,8 @@
+add_executable(core_test main.cpp launch.cpp scalars.cpp pairs.cpp wide_types.cpp halves.cpp)
+floatomic_use_kernels(core_test)
+target_link_libraries(core_test PRIVATE floatomic_test_body)
+
+floatomic_add_test(core_on_host core_test)
+if(FLOATOMIC_GPU)
+  floatomic_add_test(core_on_gpu core_test --gpu)
+endif()
