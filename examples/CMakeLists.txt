@@ -1,3 +1,6 @@
 if(OpenCL_FOUND)
   add_subdirectory(opencl)
 endif()
+if(FLOATOMIC_GPU)
+  add_subdirectory(gpu)
+endif()

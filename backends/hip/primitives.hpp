@@ -1,0 +1,136 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+#pragma once
+
+#include <floatomic/backends/hip/global_add.hpp>
+#include <floatomic/backends/hip/wave.hpp>
+#include <floatomic/detail/primitives.hpp>
+
+#if defined(FLOATOMIC_PASS_AMD)
+namespace floatomic::detail {
+
+// Before the MI300 and gfx12, float add and integer min and max do nothing on fine-grained memory.
+#if defined(__gfx940__) || defined(__gfx941__) || defined(__gfx942__) || defined(__gfx950__) || \
+    defined(__gfx9_4_generic__) || defined(__GFX12__) || defined(__AMDGCN_UNSAFE_FP_ATOMICS__)
+inline constexpr bool trusts_any_memory = true;
+#else
+inline constexpr bool trusts_any_memory = false;
+#endif
+
+class hip_primitives : public basic_primitives {
+  // Whether instructions may be used beyond those that PCIe carries: integer add, swap and CAS.
+  // Where they work on host memory at all, they are not atomic against the CPU.
+  template <class S, space Space>
+  static constexpr bool stays_on_gpu =
+      Space == space::scratch || (!S::in_system && (S::is_coarse_grained || trusts_any_memory));
+
+  template <class Number>
+  static constexpr bool has_scratch_add =
+      std::is_same_v<Number, float> || has_global_add<Number, true>;
+
+  template <class S>
+  static constexpr int scope = S::in_block    ? __HIP_MEMORY_SCOPE_WORKGROUP
+                               : S::in_system ? __HIP_MEMORY_SCOPE_SYSTEM
+                                              : __HIP_MEMORY_SCOPE_AGENT;
+
+  template <class T>
+  static FLOATOMIC_DEVICE auto* in_scratch(T* cell) {
+    return (__attribute__((address_space(3))) T*)cell;
+  }
+
+  template <class S, int Order>
+  static FLOATOMIC_DEVICE void fence() {
+    if constexpr (Order != __ATOMIC_RELAXED && S::in_block) {
+      __builtin_amdgcn_fence(Order, "workgroup");
+    } else if constexpr (Order != __ATOMIC_RELAXED) {
+      __builtin_amdgcn_fence(Order, "agent");
+    }
+  }
+
+  template <class S, bool IsMax, class Pointer, class Integer>
+  static FLOATOMIC_DEVICE Integer fetch_extreme_at(Pointer cell, Integer value) {
+    if constexpr (IsMax) {
+      return __hip_atomic_fetch_max(cell, value, builtin_order<S>, scope<S>);
+    } else {
+      return __hip_atomic_fetch_min(cell, value, builtin_order<S>, scope<S>);
+    }
+  }
+
+ public:
+  template <class Word>
+  static constexpr bool swaps = sizeof(Word) == 4 || sizeof(Word) == 8;
+
+  template <class Number, class S, space Space, bool Returns>
+  static constexpr bool adds =
+      std::is_same_v<Number, word64> ||
+      (stays_on_gpu<S, Space> &&
+       (Space == space::scratch ? has_scratch_add<Number> : has_global_add<Number, Returns>));
+
+  template <class S, space Space>
+  static constexpr bool orders_integers = stays_on_gpu<S, Space>;
+
+  using lanes = wave;
+
+  static FLOATOMIC_DEVICE bool is_global(const void* address) {
+    return !__builtin_amdgcn_is_shared(address) && !is_private(address);
+  }
+
+  static FLOATOMIC_DEVICE bool is_private(const void* address) {
+    return __builtin_amdgcn_is_private(address);
+  }
+
+  template <class S, class Word>
+  static FLOATOMIC_DEVICE Word load(const Word* cell) {
+    return __hip_atomic_load(cell, (builtin_order<S, true, false>), scope<S>);
+  }
+
+  template <class S, class Word>
+  static FLOATOMIC_DEVICE void store(Word* cell, Word value) {
+    __hip_atomic_store(cell, value, (builtin_order<S, false, true>), scope<S>);
+  }
+
+  template <class S, class Word>
+  static FLOATOMIC_DEVICE Word exchange(Word* cell, Word value) {
+    return __hip_atomic_exchange(cell, value, builtin_order<S>, scope<S>);
+  }
+
+  template <class S, class Word>
+  static FLOATOMIC_DEVICE Word compare_exchange(Word* cell, Word expected, Word desired) {
+    __hip_atomic_compare_exchange_strong(cell, &expected, desired, builtin_order<S>,
+                                         (builtin_order<S, true, false>), scope<S>);
+    return expected;
+  }
+
+  template <class S, bool Returns>
+  static FLOATOMIC_DEVICE word64 add(word64* cell, word64 value) {
+    return __hip_atomic_fetch_add(cell, value, builtin_order<S>, scope<S>);
+  }
+
+  template <class S, bool Returns, class Number>
+  static FLOATOMIC_DEVICE Number add(Number* cell, Number value) {
+    if constexpr (adds<Number, S, space::global, Returns>) {
+      if (!__builtin_amdgcn_is_shared(cell)) {
+        fence<S, builtin_order<S, false, true>>();
+        const Number old = detail::global_add(cell, value);
+        fence<S, builtin_order<S, true, false>>();
+        return old;
+      }
+    }
+    return __hip_atomic_fetch_add(in_scratch(cell), value, builtin_order<S>, scope<S>);
+  }
+
+  template <class S, bool IsMax, class Integer>
+  static FLOATOMIC_DEVICE Integer fetch_extreme(Integer* cell, Integer value) {
+    if constexpr (orders_integers<S, space::global>) {
+      return fetch_extreme_at<S, IsMax>(cell, value);
+    } else {
+      return fetch_extreme_at<S, IsMax>(in_scratch(cell), value);
+    }
+  }
+
+  static FLOATOMIC_DEVICE void stop(const char* message) {
+    __assert_fail(message, __FILE__, __LINE__, "floatomic");
+  }
+};
+
+}  // namespace floatomic::detail
+#endif

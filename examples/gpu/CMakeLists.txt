@@ -1,0 +1,5 @@
+add_executable(example_gpu cell_statistics.cpp)
+floatomic_use_kernels(example_gpu)
+target_include_directories(example_gpu PRIVATE "${PROJECT_SOURCE_DIR}/src")
+add_test(NAME example.gpu COMMAND example_gpu)
+set_tests_properties(example.gpu PROPERTIES SKIP_RETURN_CODE 77)

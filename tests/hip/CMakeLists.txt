@@ -1,0 +1,23 @@
+add_executable(hip_wide_on_host wide_whole.cpp)
+floatomic_use_kernels(hip_wide_on_host)
+floatomic_add_test(hip_wide_on_host hip_wide_on_host)
+
+add_library(hip_wide_in_kernel OBJECT EXCLUDE_FROM_ALL wide_whole.cpp)
+floatomic_use_kernels(hip_wide_in_kernel)
+target_compile_definitions(hip_wide_in_kernel PRIVATE WHOLE_IN_KERNEL)
+floatomic_add_test(hip_wide_in_kernel
+  "${CMAKE_COMMAND}" --build "${PROJECT_BINARY_DIR}" --target hip_wide_in_kernel)
+set_tests_properties(hip_wide_in_kernel PROPERTIES
+  PASS_REGULAR_EXPRESSION "error: [^\n]*no 16-byte CAS[^\n]*per_member" RUN_SERIAL ON)
+
+find_package(Python3 3.9 REQUIRED COMPONENTS Interpreter)
+separate_arguments(flags NATIVE_COMMAND "${CMAKE_HIP_FLAGS}")
+set(check Python3::Interpreter "${CMAKE_CURRENT_SOURCE_DIR}/check_assembly.py")
+set(compile "${CMAKE_HIP_COMPILER}" ${flags}
+  "-I${PROJECT_SOURCE_DIR}/include" "-I${FLOATOMIC_GENERATED_INCLUDE_DIR}")
+list(TRANSFORM CMAKE_HIP_ARCHITECTURES REPLACE ":.*" "" OUTPUT_VARIABLE targets)
+list(REMOVE_DUPLICATES targets)
+foreach(target IN LISTS targets)
+  floatomic_add_test(hip_assembly_${target} ${check} ${target} ${compile})
+endforeach()
+floatomic_add_test(hip_assembly_unsafe ${check} gfx90a ${compile} -munsafe-fp-atomics)

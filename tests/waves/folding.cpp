@@ -1,0 +1,187 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+// The folding algorithms by themselves, on random sets of lanes and random addresses.
+
+#include "waves/wave.hpp"
+
+#include <floatomic/detail/fold.hpp>
+#include <floatomic/detail/member_add.hpp>
+
+#include <gtest/gtest.h>
+
+#include <array>
+#include <stdexcept>
+#include <utility>
+#include <vector>
+
+namespace waves {
+namespace {
+
+namespace detail = floatomic::detail;
+
+constexpr int trials = 200;
+constexpr std::size_t cell_count = 64;
+
+// The map x -> scale * x + shift. Composing is associative but not commutative, so a value shows
+// which lanes it holds, and in which order.
+struct affine {
+  std::uint32_t scale, shift;
+  bool operator==(affine other) const { return scale == other.scale && shift == other.shift; }
+};
+
+affine compose(affine earlier, affine later) {
+  return {later.scale * earlier.scale, later.scale * earlier.shift + later.shift};
+}
+
+template <class T>
+struct per_lane : std::array<T, 64> {
+  T& operator[](int lane) { return this->at(static_cast<std::size_t>(lane)); }
+};
+
+template <class Lanes>
+struct Folding : testing::Test {
+  std::mt19937_64 random{Lanes::width};
+  lane_mask active = 0;
+  std::vector<int> lanes;
+  per_lane<std::size_t> cell_of{};
+
+  // Masks are full, dense, even, sparse, or the two end lanes. Addresses come in runs of any length.
+  void draw(int trial) {
+    const lane_mask a = random(), b = random(), c = random();
+    const lane_mask masks[] = {~lane_mask{0}, a | b, a, a & b & c, 1 | bit(Lanes::width - 1)};
+    active = (masks[trial % 5] & ~lane_mask{0} >> (64 - Lanes::width)) |
+             (trial % 2 == 0 ? bit(static_cast<int>(random() % Lanes::width)) : bit(0));
+    const std::size_t run = bit(static_cast<int>(random() % 8));
+    const std::size_t spread = bit(static_cast<int>(random() % 7));
+    std::size_t cell = 0;
+    lanes.clear();
+    for (int lane = 0; lane < Lanes::width; ++lane) {
+      if (random() % run == 0) cell = random() % spread;
+      cell_of[lane] = cell;
+      if (has(active, lane)) lanes.push_back(lane);
+    }
+  }
+
+  // The lanes that must share an update with this one: all on its cell, or else its run.
+  std::vector<int> group_of(int member, bool thorough) {
+    std::vector<int> group;
+    for (const int lane : lanes) {
+      if (cell_of[lane] == cell_of[member]) {
+        group.push_back(lane);
+      } else if (!thorough) {
+        if (lane > member) break;
+        group.clear();
+      }
+    }
+    return group;
+  }
+
+  affine any_affine() {
+    return {static_cast<std::uint32_t>(random() | 1), static_cast<std::uint32_t>(random())};
+  }
+
+  template <bool Thorough, bool Returns>
+  void check_fold() {
+    std::array<affine, cell_count> cells;
+    per_lane<affine> values, returned;
+    for (affine& x : cells) x = any_affine();
+    for (affine& x : values) x = any_affine();
+    auto expected = cells;
+    std::vector<int> leaders;
+    per_lane<int> syncs_before{}, syncs_in_all{};
+
+    run_wave(active, meeting::together, random, [&](int lane) {
+      affine& cell = cells[cell_of[lane]];
+      const auto update = [&](affine total) {
+        leaders.push_back(lane);
+        syncs_before[lane] = syncs_so_far();
+        return std::exchange(cell, compose(cell, total));
+      };
+      returned[lane] =
+          detail::fold_lanes<Lanes, Thorough, Returns>(&cell, values[lane], compose, update);
+      syncs_in_all[lane] = syncs_so_far();
+    });
+
+    lane_mask served = 0;
+    for (const int leader : leaders) {
+      const std::vector<int> group = group_of(leader, Thorough && Lanes::matches);
+      // A lane's own accesses must stay on their side of an update made on its behalf.
+      ASSERT_TRUE(group.size() == 1 ||
+                  (0 < syncs_before[leader] && syncs_before[leader] < syncs_in_all[leader]));
+      for (const int lane : group) {
+        ASSERT_FALSE(has(served, lane)) << "two updates for the group of lane " << lane;
+        served |= bit(lane);
+        affine& cell = expected[cell_of[lane]];
+        ASSERT_TRUE(!Returns || returned[lane] == cell) << "in lane " << lane;
+        cell = compose(cell, values[lane]);
+      }
+    }
+    ASSERT_EQ(served, active);
+    ASSERT_TRUE(cells == expected);
+  }
+
+  template <int Count>
+  void check_lane_pairs() {
+    std::array<std::array<std::uint64_t, Count>, cell_count> cells{}, expected{};
+    per_lane<detail::pack<std::uint64_t, Count>> values;
+    const lane_mask carriers = random() & random();
+    int adds = 0, expected_adds = 0;
+    for (const int lane : lanes) {
+      std::size_t member = 0;
+      for (std::uint64_t& x : values[lane].at) {
+        x = random();
+        if (!has(carriers, lane)) expected[cell_of[lane]][member++] += x, ++expected_adds;
+      }
+    }
+    run_wave(active, meeting::together, random, [&](int lane) {
+      std::uint64_t* const cell = cells[cell_of[lane]].data();
+      detail::add_in_lane_pairs(detail::lane_group<Lanes>::template of<false>(cell),
+                                has(carriers, lane) ? nullptr : cell, values[lane],
+                                [&](std::uint64_t* to, std::uint64_t x) { *to += x, ++adds; });
+    });
+    ASSERT_EQ(adds, expected_adds);
+    ASSERT_TRUE(cells == expected);
+  }
+
+  template <class... Checks>
+  void on_random_waves(Checks... checks) {
+    for (int trial = 0; trial < trials && !HasFailure(); ++trial) {
+      draw(trial);
+      SCOPED_TRACE(testing::Message() << "trial " << trial << ", lanes " << std::hex << active);
+      ((this->*checks)(), ...);
+    }
+  }
+};
+
+using all_lanes = testing::Types<amd_64, amd_32, nvidia, matching_64>;
+TYPED_TEST_SUITE(Folding, all_lanes, );
+
+TYPED_TEST(Folding, RunsOfNeighboursUpdateOnceInLaneOrder) {
+  this->on_random_waves(&TestFixture::template check_fold<false, true>,
+                        &TestFixture::template check_fold<false, false>);
+}
+
+TYPED_TEST(Folding, ThoroughGroupsUpdateOnceInLaneOrder) {
+  this->on_random_waves(&TestFixture::template check_fold<true, true>,
+                        &TestFixture::template check_fold<true, false>);
+}
+
+TYPED_TEST(Folding, LanePairsAddEachMemberOnce) {
+  this->on_random_waves(&TestFixture::template check_lane_pairs<2>,
+                        &TestFixture::template check_lane_pairs<3>,
+                        &TestFixture::template check_lane_pairs<4>);
+}
+
+TEST(Simulator, CatchesWhatAGpuWouldNotForgive) {
+  std::mt19937_64 random;
+  const auto waits_for_a_lane_that_left = [](int lane) {
+    if (lane == 0) amd_64::ballot(0b11, true);
+  };
+  const auto reads_an_inactive_lane = [](int) { amd_64::shuffle(amd_64::active(), 0, 2); };
+  EXPECT_THROW(run_wave(0b11, meeting::together, random, waits_for_a_lane_that_left),
+               std::logic_error);
+  EXPECT_THROW(run_wave(0b11, meeting::together, random, reads_an_inactive_lane), std::logic_error);
+}
+
+}  // namespace
+}  // namespace waves
