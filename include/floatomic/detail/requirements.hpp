@@ -59,11 +59,17 @@ constexpr misuse combining_misuse() {
   return is_indexed<T> ? misuse::indexed_sum : misuse::unknown_type;
 }
 
+// Some halves, and the float2 of older HIP headers, spell out an assignment that only copies.
+template <class T>
+inline constexpr bool copies_as_bytes =
+    is_scalar<T> || std::is_trivially_copyable_v<T> ||
+    (is_declared_memberwise<T> && std::is_trivially_copy_constructible_v<T>);
+
 template <class Cell, class S, bool CanSplit, bool Splits>
 constexpr misuse access_misuse() {
   using T = std::remove_cv_t<Cell>;
   if (std::is_const_v<Cell>) return misuse::const_cell;
-  if (!is_scalar<T> && !std::is_trivially_copyable_v<T>) return misuse::not_trivially_copyable;
+  if (!copies_as_bytes<T>) return misuse::not_trivially_copyable;
   if (S::wants_per_member && !CanSplit && std::is_class_v<T> && !is_scalar<T>) {
     return misuse::cannot_split;
   }
