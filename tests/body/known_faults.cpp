@@ -160,7 +160,8 @@ FOR_SUBJECTS(MisalignedDeathTest,
              [](const subject& s) { return s.name.rfind("pair_default", 0) == 0; });
 
 TEST_P(MisalignedDeathTest, WholeFormsNameBothRemedies) {
-  testing::FLAGS_gtest_death_test_style = "threadsafe";  // A forked child cannot use the GPU.
+  // A forked child cannot use the GPU, and an emulated one cannot start a program.
+  testing::FLAGS_gtest_death_test_style = s.on_gpu ? "threadsafe" : "fast";
   const auto add_whole = [&]() noexcept {
     run(s, {{}}, {{call::fetch_add, 0, {1, 2}}}, {memory::global, 1, 4});
   };
