@@ -1,0 +1,24 @@
+find_package(benchmark REQUIRED)
+
+if(OpenCL_FOUND)
+  add_subdirectory(opencl)
+endif()
+
+if(NOT TARGET floatomic::floatomic AND NOT FLOATOMIC_GPU)
+  message(STATUS "floatomic: the C++ benchmarks need Kokkos or a GPU compiler, and are left out")
+  return()
+endif()
+
+add_library(bench_support OBJECT support/suite.cpp)
+floatomic_use_kernels(bench_support KOKKOS)
+target_include_directories(bench_support PUBLIC . "${PROJECT_SOURCE_DIR}/src")
+target_link_libraries(bench_support PUBLIC benchmark::benchmark)
+
+function(floatomic_add_benchmark name)
+  add_executable(${name} ${ARGN})
+  floatomic_use_kernels(${name} KOKKOS)
+  target_link_libraries(${name} PRIVATE bench_support)
+endfunction()
+
+floatomic_add_benchmark(bench_atomics atomics/main.cpp atomics/floats.cpp atomics/doubles.cpp
+                        atomics/structs.cpp atomics/indexed_and_halves.cpp)

@@ -1,0 +1,47 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+// Single atomics on six address patterns, beside their peers and the hardware's limit.
+
+#include "atomics/row.hpp"
+
+#include <stdexcept>
+
+namespace bench {
+
+void add_row(const std::shared_ptr<arrays>& store, const std::string& type, op what, bool returns,
+             std::size_t value_size, const std::vector<entrant>& entrants) {
+  struct named_values {
+    const char* suffix;
+    values kind;
+  };
+  // A half cannot count far, so its sums wander around zero.
+  const bool is_half = value_size == 2;
+  std::vector<named_values> kinds = {{"", is_half ? values::signs : values::ones}};
+  if (what != op::add) {
+    kinds = {{", noise", values::noise}, {", ties", values::ties}};
+    if (!is_half) kinds.push_back({", rising", values::rising});
+  }
+  const char* const names[] = {"add", "min", "max"};
+  const std::string row = type + (returns ? " fetch_" : " ") + names[static_cast<int>(what)];
+  for (const named_values& kind : kinds) {
+    for (const pattern& where : patterns) {
+      const std::string column = row + kind.suffix + "/" + where.name;
+      for (const entrant& one : entrants) {
+        add(column + "/" + one.name, [=] { return one.measure(*store, column, kind.kind, where); });
+      }
+    }
+  }
+}
+
+}  // namespace bench
+
+int main(int argc, char** argv) {
+  return bench::run_suite(argc, argv, [](int count, char** arguments) {
+    if (count > 1) throw std::runtime_error(std::string("unknown argument ") + arguments[1]);
+    const auto store = std::make_shared<bench::arrays>();
+    bench::add_float_rows(store);
+    bench::add_double_rows(store);
+    bench::add_struct_rows(store);
+    bench::add_indexed_and_half_rows(store);
+  });
+}
