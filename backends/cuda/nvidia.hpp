@@ -32,7 +32,15 @@ struct nvidia_primitives : basic_primitives {
   using lanes = warp;
 
   static FLOATOMIC_DEVICE bool is_global(const void* address) { return __isGlobal(address) != 0; }
-  static FLOATOMIC_DEVICE bool is_private(const void* address) { return __isLocal(address) != 0; }
+
+  // Not __isLocal, on which nvcc 13.0 can crash if a pointer may be either local or global.
+  static FLOATOMIC_DEVICE bool is_private(const void* address) {
+#if __CUDA_ARCH__ >= 900
+    return !is_global(address) && __isShared(address) == 0 && __isClusterShared(address) == 0;
+#else
+    return !is_global(address) && __isShared(address) == 0;
+#endif
+  }
 
   static FLOATOMIC_DEVICE void stop(const char* message) {
     __assert_fail(message, __FILE__, __LINE__, "floatomic");

@@ -37,9 +37,10 @@ struct pack {
   Member at[Count];
 };
 
-// Overwrites the leading bytes of `to`, as many as both objects have.
+// Overwrites the leading bytes of `to`, as many as both objects have. Both should be locals, as
+// nvcc turns a memcpy of anything else into single bytes.
 template <class To, class From>
-FLOATOMIC_FUNCTION void copy_bytes(To& to, const From& from) {
+FLOATOMIC_FUNCTION void copy_bytes(To& to, From from) {
   // NOLINTNEXTLINE(bugprone-sizeof-expression): pointers are copied too
   constexpr std::size_t size = sizeof(To) < sizeof(From) ? sizeof(To) : sizeof(From);
   memcpy(static_cast<void*>(&to), static_cast<const void*>(&from), size);

@@ -16,9 +16,22 @@
 //   mask match(mask, const void*) the lanes with the same address, if `matches`
 namespace floatomic::detail {
 
+// A scan may work on another form of its values, as ranking.hpp offers. This is the value itself.
+struct unranked {
+  template <class T>
+  static FLOATOMIC_FUNCTION T rank(const T& value) {
+    return value;
+  }
+  template <class T>
+  static FLOATOMIC_FUNCTION T value_at(const T& rank) {
+    return rank;
+  }
+};
+
 template <class Lanes>
 class lane_group {
   using mask = typename Lanes::mask;
+  static constexpr int width = 8 * sizeof(mask);
 
  public:
   // Groups lanes by address. Finding every equal address costs more than finding runs of
@@ -27,8 +40,7 @@ class lane_group {
   static FLOATOMIC_FUNCTION lane_group of(const void* cell) {
     lane_group group;
     if constexpr (Thorough && Lanes::matches) {
-      group.peers_ = Lanes::match(group.active_, cell);
-      group.any_shared_ = Lanes::ballot(group.active_, group.peers_ != group.self()) != 0;
+      group.find_all(cell);
     } else {
       group.find_run(cell);
     }
@@ -36,33 +48,31 @@ class lane_group {
   }
 
   // Whether this lane performs the update of its group.
-  FLOATOMIC_FUNCTION bool leads() const { return (peers_ & above()) == 0; }
+  FLOATOMIC_FUNCTION bool leads() const { return leader_ == id_; }
 
   // Combines the values of the group's lanes up to this one, so the leader gets the total.
   // Cost: two shuffles for each doubling of the largest group.
-  template <class T, class Combine>
+  template <class Form = unranked, class T, class Combine>
   FLOATOMIC_FUNCTION T scan(T value, Combine combine) const {
     if (!any_shared_) return value;
     sync();  // What a lane wrote earlier must precede the update made on its behalf.
-    int source = previous(peers_);
+    auto total = Form::rank(value);
+    int source = previous_;
     do {
-      const bool has_source = source != id_;
-      const T earlier = shuffle(value, source);
-      const int further = shuffle(source, source);
-      if (has_source) value = combine(earlier, value);
-      source = further == source ? id_ : further;
-    } while (Lanes::ballot(active_, source != id_) != 0);
-    return value;
+      const auto earlier = shuffle(total, source);
+      if (source >= 0) total = combine(earlier, total);
+      source = shuffle(source, source);
+    } while (Lanes::ballot(active_, source >= 0) != 0);
+    return Form::template value_at<T>(total);
   }
 
   // What this lane would have found had the group updated one by one, in lane order.
   template <class T, class Combine>
   FLOATOMIC_FUNCTION T own_old_value(T leaders_old, T scanned, Combine combine) const {
     if (!any_shared_) return leaders_old;
-    const T old = shuffle(leaders_old, Lanes::highest(peers_));
-    const int source = previous(peers_);
-    const T earlier = shuffle(scanned, source);
-    return source == id_ ? old : combine(old, earlier);
+    const T old = shuffle(leaders_old, leader_);
+    const T earlier = shuffle(scanned, previous_);
+    return previous_ >= 0 ? combine(old, earlier) : old;
   }
 
   // No lane may go on before the update made on its behalf.
@@ -80,47 +90,55 @@ class lane_group {
   FLOATOMIC_FUNCTION T shuffle(const T& value, int source) const {
     // NOLINTNEXTLINE(bugprone-sizeof-expression): pointers are shuffled too
     auto words = detail::from_bytes<pack<std::uint32_t, (sizeof(T) + 3) / 4>>(value);
-    for (auto& word : words.at) word = Lanes::shuffle(active_, word, source);
+    for (auto& word : words.at) word = Lanes::shuffle(active_, word, source & (width - 1));
     return detail::from_bytes<T>(words);
   }
 
  private:
   // The mask is read once: which lanes run together may change at any later moment.
-  FLOATOMIC_FUNCTION lane_group() : active_(Lanes::active()), id_(Lanes::id()), peers_(self()) {}
+  FLOATOMIC_FUNCTION lane_group() : active_(Lanes::active()), id_(Lanes::id()), leader_(id_) {}
 
-  FLOATOMIC_FUNCTION mask self() const { return mask{1} << id_; }
-  FLOATOMIC_FUNCTION mask below() const { return self() - 1; }
-  FLOATOMIC_FUNCTION mask above() const { return ~(below() | self()); }
+  FLOATOMIC_FUNCTION mask below() const { return (mask{1} << id_) - 1; }
 
-  // The nearest of the lanes below this one, or else this one.
-  FLOATOMIC_FUNCTION int previous(mask lanes) const {
-    return (lanes & below()) != 0 ? Lanes::highest(lanes & below()) : id_;
+  // Negative, and yet this lane's own number to a shuffle.
+  FLOATOMIC_FUNCTION int no_lane() const { return id_ - width; }
+
+  FLOATOMIC_FUNCTION int nearest_below(mask lanes) const {
+    return (lanes & below()) != 0 ? Lanes::highest(lanes & below()) : no_lane();
+  }
+
+  FLOATOMIC_FUNCTION void find_all(const void* cell) {
+    const mask peers = Lanes::match(active_, cell);
+    previous_ = nearest_below(peers);
+    leader_ = Lanes::highest(peers);
+    any_shared_ = Lanes::ballot(active_, previous_ >= 0) != 0;
   }
 
   FLOATOMIC_FUNCTION void find_run(const void* cell) {
-    const int neighbour = previous(active_);
-    const bool follows = shuffle(cell, neighbour) == cell && neighbour != id_;
+    const int neighbour = nearest_below(active_);
+    const bool follows = shuffle(cell, neighbour) == cell && neighbour >= 0;
     const mask followers = Lanes::ballot(active_, follows);
     any_shared_ = followers != 0;
     if (!any_shared_) return;
-    const mask heads = active_ & ~followers;
-    const mask later_heads = heads & above();
-    const mask own_head = mask{1} << Lanes::highest(heads & ~above());
-    const mask next_head = later_heads & (~later_heads + 1);
-    peers_ = active_ & (next_head - own_head);  // Wraps to the top lane if no head follows.
+    previous_ = follows ? neighbour : no_lane();
+    const mask later_heads = active_ & ~followers & ~below() << 1;
+    // The second factor has the bits below the next head, or all bits if there is none.
+    leader_ = Lanes::highest(active_ & ((later_heads - 1) & ~later_heads));
   }
 
   mask active_;
   int id_;
-  mask peers_;
+  int leader_;        // The last lane of the group.
+  int previous_ = 0;  // The group's lane before this one; set only if any_shared_.
   bool any_shared_ = false;
 };
 
 // Runs `update(total)` once for each group of lanes, and gives each lane its own old value.
-template <class Lanes, bool Thorough, bool Returns, class T, class Combine, class Update>
-FLOATOMIC_FUNCTION T fold_lanes(const T* cell, T value, Combine combine, Update update) {
+template <class Lanes, bool Thorough, bool Returns, class Form = unranked, class T, class Combine,
+          class Update>
+FLOATOMIC_FUNCTION T fold_lanes(const void* cell, T value, Combine combine, Update update) {
   const auto group = lane_group<Lanes>::template of<Thorough>(cell);
-  const T scanned = group.scan(value, combine);
+  const T scanned = group.template scan<Form>(value, combine);
   T old = scanned;
   if (group.leads()) old = update(scanned);
   group.finish();

@@ -14,15 +14,22 @@ inline constexpr bool is_indexable = is_float_or_double<Value> && std::is_integr
 // The one definition of which float wins a min or a max.
 template <bool IsMax, bool NanWins>
 struct ranking {
-  // The higher rank wins. All NaNs share one end, which no number reaches.
+  // The higher rank wins. Ranks are the bits in numeric order, turned round the circle of unsigned
+  // words until the NaNs of both signs meet at one end, where they all get the same rank.
   template <class T>
   static FLOATOMIC_FUNCTION word_of<T> rank(const T& x) {
     using word = word_of<T>;
-    constexpr word ones = static_cast<word>(-1);
-    const word flip = detail::has_sign_bit(x) ? ones : float_format<T>::sign;
-    const auto ascending = static_cast<word>(detail::to_word(x) ^ flip);
-    if (detail::is_nan(x)) return NanWins ? ones : word{0};
-    return IsMax ? ascending : static_cast<word>(~ascending);
+    constexpr auto nan_rank = static_cast<word>(NanWins ? 2 * turn<T> : 2 * turn<T> - 1);
+    const auto turned =
+        static_cast<word>((detail::to_word(x) ^ flip<T>(detail::has_sign_bit(x))) + turn<T>);
+    return (turned > nan_rank) == NanWins ? nan_rank : turned;
+  }
+
+  template <class T>
+  static FLOATOMIC_FUNCTION T value_at(word_of<T> rank) {
+    const auto ordered = static_cast<word_of<T>>(rank - turn<T>);
+    const bool is_negative = ((ordered & float_format<T>::sign) == 0) == IsMax;
+    return detail::from_bytes<T>(static_cast<word_of<T>>(ordered ^ flip<T>(is_negative)));
   }
 
   template <class T>
@@ -33,6 +40,19 @@ struct ranking {
   template <class T, class Index>
   static FLOATOMIC_FUNCTION bool beats(T a, Index a_index, T b, Index b_index) {
     return rank(a) > rank(b) || (rank(a) == rank(b) && a_index < b_index);
+  }
+
+ private:
+  // The number of NaNs of one sign, forwards or backwards.
+  template <class T>
+  static constexpr auto turn = static_cast<word_of<T>>(
+      NanWins ? 1 - float_format<T>::smallest_normal : float_format<T>::smallest_normal - 1);
+
+  template <class T>
+  static FLOATOMIC_FUNCTION word_of<T> flip(bool is_negative) {
+    using word = word_of<T>;
+    const auto ascending = static_cast<word>((word{0} - is_negative) | float_format<T>::sign);
+    return IsMax ? ascending : static_cast<word>(~ascending);
   }
 };
 

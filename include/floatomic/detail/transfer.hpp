@@ -32,7 +32,7 @@ FLOATOMIC_FUNCTION T load(const T* cell) {
           return detail::from_bytes<T>(detail::load_word<P, S>(cell));
       }
     }
-    return detail::from_bytes<T>(*cell);
+    return *cell;
   }
 }
 

@@ -28,9 +28,19 @@ class updater {
   struct combine {
     template <class T>
     FLOATOMIC_FUNCTION T operator()(const T& earlier, const T& later) const {
-      return detail::combined<Op, S>(earlier, later);
+      if constexpr (Op::orders && std::is_unsigned_v<T>) {
+        return earlier > later ? earlier : later;
+      } else {
+        return detail::combined<Op, S>(earlier, later);
+      }
     }
   };
+
+  // Lanes compare scalars by rank, which takes one instruction.
+  template <class T>
+  using scan_form =
+      std::conditional_t<Op::orders && is_scalar<T>,
+                         ranking<std::is_same_v<Op, max_op>, S::propagates_nan>, unranked>;
 
  public:
   template <class T>
@@ -58,8 +68,11 @@ class updater {
       detail::copy_bytes(value, add_members(members, detail::from_bytes<members_of<T>>(value)));
     } else {
       if constexpr (!Op::orders && fits_one_word<P, T>) {
-        // One CAS loop is cheaper than one for each member.
-        if (detail::is_aligned_to<sizeof(T)>(cell)) return update_whole(cell, value);
+        // One CAS loop is cheaper than one for each member. Scratch memory may need none.
+        constexpr bool loops_everywhere = method_for<T, space::scratch>().uses == uses;
+        if ((loops_everywhere || P::is_global(cell)) && detail::is_aligned_to<sizeof(T)>(cell)) {
+          return update_whole(cell, value);
+        }
       }
       detail::change_members(
           value, [&](member_of<T>& member, int i) { member = update_whole(members + i, member); });
@@ -83,8 +96,7 @@ class updater {
     if constexpr (!chosen.folds_lanes) {
       return add(values);
     } else if constexpr (Returns || chosen.uses == technique::vector_add) {
-      return detail::fold_lanes<typename P::lanes, false, Returns>(reinterpret_cast<Pack*>(cell),
-                                                                   values, combine{}, add);
+      return detail::fold_lanes<typename P::lanes, false, Returns>(cell, values, combine{}, add);
     } else {
       const auto group = lane_group<typename P::lanes>::template of<false>(cell);
       detail::add_in_lane_pairs(group, group.leads() ? cell : nullptr,
@@ -115,8 +127,8 @@ class updater {
     if constexpr (chosen.folds_lanes) {
       // Lanes that meet in a CAS loop take turns, so there it pays to find them all.
       constexpr bool thorough = chosen.uses == technique::cas_loop;
-      return detail::fold_lanes<typename P::lanes, thorough, Returns>(cell, value, combine{},
-                                                                      update);
+      return detail::fold_lanes<typename P::lanes, thorough, Returns, scan_form<T>>(
+          cell, value, combine{}, update);
     } else {
       return update(value);
     }
@@ -127,7 +139,7 @@ class updater {
   static FLOATOMIC_FUNCTION T commit(T* cell, T value, Seen... seen) {
     constexpr technique in_global = method_for<T, space::global>().uses;
     constexpr technique in_scratch = method_for<T, space::scratch>().uses;
-    if constexpr (in_scratch != in_global) {
+    if constexpr (is_scalar<T> && in_scratch != in_global) {
       if (!P::is_global(cell)) return commit_by<in_scratch>(cell, value, seen...);
     }
     return commit_by<in_global>(cell, value, seen...);

@@ -64,7 +64,8 @@ FLOATOMIC_FUNCTION T cas_loop(T* cell, Change change) {
 template <class T, class Change>
 FLOATOMIC_FUNCTION T change_plainly(T* cell, Change change) {
   const T old = *cell;
-  change(*cell);
+  T next = old;
+  if (change(next)) *cell = next;
   return old;
 }
 
