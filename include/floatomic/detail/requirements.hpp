@@ -10,6 +10,7 @@ namespace floatomic::detail {
 
 enum class misuse {
   none,
+  reported,  // by an assertion in the type itself
   const_cell,
   integer,
   complex_order,
@@ -51,8 +52,14 @@ struct refuse {
   static constexpr bool nothing = Found == misuse::none;
 };
 
+template <class T>
+inline constexpr bool is_ill_formed = false;
+template <class Value, class Index>
+inline constexpr bool is_ill_formed<indexed<Value, Index>> = !is_indexable<Value, Index>;
+
 template <class Op, class T>
 constexpr misuse combining_misuse() {
+  if (is_ill_formed<T>) return misuse::reported;
   if (Op::template kind_of<T> != kind::unsupported) return misuse::none;
   if (std::is_integral_v<T>) return misuse::integer;
   if (is_complex<T>) return misuse::complex_order;
