@@ -1,0 +1,1 @@
+floatomic_add_gtest(interleavings_test SOURCES interleavings_test.cpp)

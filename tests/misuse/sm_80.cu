@@ -1,0 +1,28 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+// Each case must give one error, which holds the text beside its name. With none, this builds.
+
+#include <floatomic/atomic.hpp>
+
+namespace fa = floatomic;
+
+struct wide {
+  double x, y;
+};
+
+// The host has a 16-byte CAS, whatever the GPU lacks.
+wide on_host(wide* cell) { return fa::atomic_fetch_add(cell, {1, 2}); }
+
+__global__ void kernel(wide* cell) {
+  fa::atomic_add(cell, {1, 2});
+  cell[1] = fa::atomic_fetch_add(cell, {1, 2}, fa::policy<fa::per_member>{});
+#if defined(WHOLE_16_BYTES)  // no_16_byte_cas_build_for_sm_90_or_use_per_member
+  cell[1] = fa::atomic_fetch_add(cell, {1, 2});
+#elif defined(LOAD_16_BYTES)      // no_16_byte_cas_build_for_sm_90_or_use_per_member
+  cell[1] = fa::atomic_load(cell);
+#elif defined(FOREIGN_BACKEND)    // this back end cannot serve the GPU
+  fa::atomic_add(&cell->x, 1, fa::policy<fa::backend::hip>{});
+#elif defined(INTEGER_IN_KERNEL)  // for integers use Kokkos::atomic_
+  fa::atomic_add(reinterpret_cast<int*>(cell), 1);
+#endif
+}

@@ -1,0 +1,183 @@
+#!/usr/bin/env python3
+# SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+"""Compiles a kernel for each call, and compares its atomic instructions with the intended ones.
+
+Usage: check_ptx.py ARCHITECTURE NVCC [FLAG...]
+"""
+
+import itertools
+import re
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+PRELUDE = """#include <cuda_fp16.h>
+#include <floatomic/atomic.hpp>
+using namespace floatomic;
+struct floats { float x, y; };
+struct doubles { double x, y; };
+using argument = indexed<float, int>;
+"""
+BITS = {"__half": 16, "float": 32, "double": 64, "floats": 64, "argument": 64, "doubles": 128}
+MEMBER = {"floats": "float", "doubles": "double"}
+SCOPES = {"block_scope": "cta", "device_scope": "gpu", "system_scope": "sys"}
+ORDERS = ["relaxed", "acquire", "release", "acq_rel", "seq_cst"]
+OPERATIONS = ["add", "sub", "min", "max"]
+
+
+@dataclass(frozen=True)
+class Call:
+    backend: str
+    cell: str
+    function: str
+    scope: str = "device_scope"
+    order: str = "relaxed"
+    option: str = "ignore_nan"
+
+    @property
+    def operation(self) -> str:
+        return self.function.replace("fetch", "").strip("_")
+
+    @property
+    def returns(self) -> bool:
+        return self.function not in OPERATIONS + ["store"]
+
+    @property
+    def acquires(self) -> bool:
+        return self.order in ("acquire", "acq_rel", "seq_cst") and self.function != "store"
+
+    @property
+    def releases(self) -> bool:
+        return self.order in ("release", "acq_rel", "seq_cst") and self.function != "load"
+
+    @property
+    def fence_before(self) -> bool:
+        return self.order == "seq_cst" or (self.backend == "cuda" and self.releases)
+
+    @property
+    def fence_after(self) -> bool:
+        return self.backend == "cuda" and self.acquires
+
+    def kernel(self, name: str) -> str:
+        policy = f"policy<backend::{self.backend}, {self.scope}, {self.order}, {self.option}>{{}}"
+        operand = "" if self.function == "load" else "x[threadIdx.x], "
+        result = "x[threadIdx.x] = " if self.returns else ""
+        return (f'extern "C" __global__ void {name}({self.cell}** cells, {self.cell}* x) '
+                f"{{ {result}atomic_{self.function}(cells[threadIdx.x], {operand}{policy}); }}\n")
+
+
+def calls(architecture: int) -> Iterator[Call]:
+    spellings = [form.format(op) for op in OPERATIONS for form in ("{}", "fetch_{}", "{}_fetch")]
+    for backend in ("ptx", "cuda"):
+        for cell, function in itertools.product(("float", "double"), spellings):
+            yield Call(backend, cell, function)
+        for cell, function in itertools.product(MEMBER, ("add", "sub", "max")):
+            yield Call(backend, cell, function)
+        for cell in ["floats", "__half"] + ["doubles"] * (architecture >= 90):
+            for function in ("fetch_add", "load"):
+                yield Call(backend, cell, function)
+        yield Call(backend, "argument", "min")
+        for option, function in itertools.product(("direct", "propagate_nan"), ("add", "max")):
+            yield Call(backend, "float", function, option=option)
+        # Orders and scopes are spelled alike on every architecture, so one sees them all.
+        for scope, order in itertools.product(SCOPES, ORDERS):
+            if architecture != 90 and (scope, order) != ("system_scope", "acq_rel"):
+                continue
+            for function in ("add", "fetch_add", "max", "exchange", "load", "store"):
+                if (function, order) not in (("load", "release"), ("store", "acquire")):
+                    yield Call(backend, "float", function, scope, order)
+    for function in ("add", "fetch_sub", "min", "fetch_max", "exchange"):
+        yield Call("cas", "float", function)
+    yield Call("automatic", "float", "add")
+    yield Call("ptx", "float", "fetch_max", "thread_scope")
+
+
+def intended(call: Call, architecture: int) -> set[str]:
+    if call.scope == "thread_scope":
+        return set()
+    scope = SCOPES[call.scope]
+    order = [["relaxed", "release"], ["acquire", "acq_rel"]][call.acquires][call.releases]
+    if call.backend == "cuda":
+        order = "relaxed"
+    adapts = call.order == "relaxed" and call.option != "direct" and call.operation in OPERATIONS
+    cell = call.cell if call.returns else MEMBER.get(call.cell, call.cell)
+    bits = BITS[cell]
+    atom = f"atom.{order}.{scope}"
+    load, cas = f"ld.relaxed.{scope}.{bits}", f"{atom}.cas.{bits}"
+    is_native = call.backend != "cas" and cell in ("float", "double")
+
+    found = {"shfl"} if adapts else set()
+    if call.fence_before or call.fence_after:
+        found.add(f"fence.{scope}")
+    if call.operation == "load":
+        return found | {f"ld.{order}.{scope}.{bits}"}
+    if call.operation == "store":
+        return found | {f"st.{order}.{'sys' if call.backend == 'cuda' else scope}.{bits}"}
+    if call.operation in ("min", "max"):
+        found |= {cas, f"ld.relaxed.{'sys' if scope == 'sys' else 'cta'}.{bits}" if adapts else load}
+        if is_native and call.option != "propagate_nan":
+            opposite = "min" if call.operation == "max" else "max"
+            found |= {f"{atom}.{call.operation}.s{bits}", f"{atom}.{opposite}.u{bits}", load}
+        return found
+    if not is_native:
+        return found | {load, cas}
+    if call.operation == "exchange":
+        return found | {f"{atom}.exch.{bits}"}
+    if call.backend != "cuda" and not call.returns and not call.acquires:
+        atom = f"red.{order}.{scope}"
+    if call.cell == "floats" and architecture >= 90:
+        found.add(f"{atom}.add.v2.f32")
+    return found | {f"{atom}.add.f{bits}"}
+
+
+def normalised(instruction: str) -> str | None:
+    """Spells out the defaults, and drops the state space. None for an ordinary instruction."""
+    spelled = instruction.replace("volatile", "relaxed.sys").replace("membar", "fence.sc")
+    opcode, *parts = re.sub(r"\.gl$", ".gpu", spelled).split(".")
+    order = next((part for part in parts if part in ORDERS), "relaxed")
+    scope = next((part for part in parts if part in SCOPES.values()), "gpu")
+    if opcode == "shfl":
+        return opcode
+    if opcode == "fence":
+        return f"fence.{scope}" if "sc" in parts else instruction
+    if opcode not in ("atom", "red") and not (opcode in ("ld", "st") and order in parts):
+        return None
+    rest = ".".join(part for part in parts if part not in (order, scope, "global", "shared"))
+    untyped = r"[bu](?=\d+$)" if opcode in ("ld", "st") else r"b(?=\d+$)"
+    return f"{opcode}.{order}.{scope}.{re.sub(untyped, '', rest)}"
+
+
+def faults(call: Call, architecture: int, body: str) -> Iterator[str]:
+    mnemonics = re.findall(r"(?<![\w.%$])[a-z]+(?:\.\w+)+", body)
+    emitted = [name for name in map(normalised, mnemonics) if name]
+    wanted = intended(call, architecture)
+    if missing := wanted - set(emitted):
+        yield f"lacks {sorted(missing)}"
+    if extra := set(emitted) - wanted:
+        yield f"has {sorted(extra)}"
+    if len(wanted) == 2 and emitted:
+        fences = emitted[0].startswith("fence"), emitted[-1].startswith("fence")
+        if fences != (call.fence_before, call.fence_after):
+            yield f"has its fences on the wrong side: {emitted}"
+
+
+def main() -> int:
+    architecture, compiler = int(sys.argv[1]), sys.argv[2:]
+    kernels = {f"call{i}": call for i, call in enumerate(dict.fromkeys(calls(architecture)))}
+    with tempfile.TemporaryDirectory() as folder:
+        source, ptx = Path(folder, "calls.cu"), Path(folder, "calls.ptx")
+        source.write_text(PRELUDE + "".join(call.kernel(name) for name, call in kernels.items()))
+        subprocess.run([*compiler, f"-arch=sm_{architecture}", "-ptx", source, "-o", ptx], check=True)
+        entries = ptx.read_text().split(".entry ")[1:]
+    bodies = {entry.partition("(")[0]: entry for entry in entries}
+    report = [f"{call} {fault}" for name, call in kernels.items()
+              for fault in faults(call, architecture, bodies[name])]
+    print(*report, f"sm_{architecture}: {len(kernels)} calls, {len(report)} faults", sep="\n")
+    return 1 if report else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
