@@ -37,13 +37,15 @@ class hip_primitives : public basic_primitives {
     return (__attribute__((address_space(3))) T*)cell;
   }
 
-  template <class S, int Order>
-  static FLOATOMIC_DEVICE void fence() {
-    if constexpr (Order != __ATOMIC_RELAXED && S::in_block) {
-      __builtin_amdgcn_fence(Order, "workgroup");
-    } else if constexpr (Order != __ATOMIC_RELAXED) {
-      __builtin_amdgcn_fence(Order, "agent");
-    }
+  // The builtin takes no order that depends on a template argument.
+  static FLOATOMIC_DEVICE void fence(int order, bool in_block) {
+#define FLOATOMIC_FENCE(ORDER)                                                  \
+  if (order == (ORDER) && in_block) __builtin_amdgcn_fence(ORDER, "workgroup"); \
+  if (order == (ORDER) && !in_block) __builtin_amdgcn_fence(ORDER, "agent");
+    FLOATOMIC_FENCE(__ATOMIC_ACQUIRE)
+    FLOATOMIC_FENCE(__ATOMIC_RELEASE)
+    FLOATOMIC_FENCE(__ATOMIC_SEQ_CST)
+#undef FLOATOMIC_FENCE
   }
 
   template <class S, bool IsMax, class Pointer, class Integer>
@@ -109,9 +111,9 @@ class hip_primitives : public basic_primitives {
   static FLOATOMIC_DEVICE Number add(Number* cell, Number value) {
     if constexpr (adds<Number, S, space::global, Returns>) {
       if (!__builtin_amdgcn_is_shared(cell)) {
-        fence<S, builtin_order<S, false, true>>();
+        fence(builtin_order<S, false, true>, S::in_block);
         const Number old = detail::global_add(cell, value);
-        fence<S, builtin_order<S, true, false>>();
+        fence(builtin_order<S, true, false>, S::in_block);
         return old;
       }
     }

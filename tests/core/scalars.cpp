@@ -2,7 +2,7 @@
 
 #include "core/enrol.hpp"
 
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 600
+#if defined(__NVCC__) && defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 600
 // Many codes bring their own, which must neither clash with the library nor be called by it.
 __device__ double atomicAdd(double* /*cell*/, double /*value*/) { return 0; }
 #endif
