@@ -117,10 +117,12 @@ def intended(call: Call, architecture: int) -> set[str]:
     if call.operation == "store":
         return found | {f"st.{order}.{'sys' if call.backend == 'cuda' else scope}.{bits}"}
     if call.operation in ("min", "max"):
-        found |= {cas, f"ld.relaxed.{'sys' if scope == 'sys' else 'cta'}.{bits}" if adapts else load}
+        found |= {load, cas}
+        if adapts and scope != "sys":
+            found.add(f"ld.relaxed.cta.{bits}")
         if is_native and call.option != "propagate_nan":
             opposite = "min" if call.operation == "max" else "max"
-            found |= {f"{atom}.{call.operation}.s{bits}", f"{atom}.{opposite}.u{bits}", load}
+            found |= {f"{atom}.{call.operation}.s{bits}", f"{atom}.{opposite}.u{bits}"}
         return found
     if not is_native:
         return found | {load, cas}
@@ -146,7 +148,7 @@ def normalised(instruction: str) -> str | None:
     if opcode not in ("atom", "red") and not (opcode in ("ld", "st") and order in parts):
         return None
     rest = ".".join(part for part in parts if part not in (order, scope, "global", "shared"))
-    untyped = r"[bu](?=\d+$)" if opcode in ("ld", "st") else r"b(?=\d+$)"
+    untyped = r"[buf](?=\d+$)" if opcode in ("ld", "st") else r"b(?=\d+$)"
     return f"{opcode}.{order}.{scope}.{re.sub(untyped, '', rest)}"
 
 
@@ -170,7 +172,8 @@ def main() -> int:
     with tempfile.TemporaryDirectory() as folder:
         source, ptx = Path(folder, "calls.cu"), Path(folder, "calls.ptx")
         source.write_text(PRELUDE + "".join(call.kernel(name) for name, call in kernels.items()))
-        subprocess.run([*compiler, f"-arch=sm_{architecture}", "-ptx", source, "-o", ptx], check=True)
+        flags = [f"-arch=sm_{architecture}", "-ptx", str(source), "-o", str(ptx)]
+        subprocess.run(compiler + flags, check=True)
         entries = ptx.read_text().split(".entry ")[1:]
     bodies = {entry.partition("(")[0]: entry for entry in entries}
     report = [f"{call} {fault}" for name, call in kernels.items()
