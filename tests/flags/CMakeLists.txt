@@ -20,7 +20,8 @@ if(NOT FLOATOMIC_GPU)
   add_flags_test("" unoptimised_test -O0)
   add_flags_test("" fast_math_test -O2 ${fast_math})
   set_target_properties(unoptimised_test PROPERTIES EXPORT_COMPILE_COMMANDS ON)
-  add_flags_test(sanitizers address_test -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all)
+  add_flags_test(sanitizers address_test
+    -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all)
   add_flags_test(sanitizers thread_test -O1 -g -fsanitize=thread)
 
   add_executable(by_value_test by_value.cpp)
@@ -32,7 +33,8 @@ elseif(FLOATOMIC_PLAIN_NVCC)
   add_flags_test(gpu fast_math_test --use_fast_math)
 
   add_dependencies(gpu_checks core_test)
-  set(filter "Contention*/float_default*:Contention*/pair_default*:Contention*/two_doubles*:Halves*")
+  floatomic_add_check(gpu body_on_gpu core_test --gpu)
+  set(filter "Halves*:Contention*/float_default*:Contention*/pair_default*:Contention*/two_doub*")
   foreach(tool memcheck racecheck synccheck)
     floatomic_add_check(gpu ${tool} compute-sanitizer --tool ${tool} --error-exitcode 1
       $<TARGET_FILE:core_test> --gpu "--gtest_filter=${filter}")

@@ -1,4 +1,4 @@
-# add_misuse_cases(SOURCE GROUP): builds SOURCE once for each of its lines `#if defined(CASE)  // TEXT`,
+# add_misuse_cases(SOURCE GROUP): builds SOURCE once for each line `#if defined(CASE)  // TEXT`,
 # and once with no case. Sets `targets`. GROUP may be empty.
 function(add_misuse_cases source group)
   cmake_path(GET source STEM stem)

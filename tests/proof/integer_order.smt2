@@ -13,7 +13,8 @@
   (or (fp.lt a b) (and (fp.eq a b) (fp.isNegative a) (fp.isPositive b))))
 (define-fun expected () Word
   (ite (or (nan cell)
-           (ite is-max (below (number cell) (number operand)) (below (number operand) (number cell))))
+           (ite is-max (below (number cell) (number operand))
+                       (below (number operand) (number cell))))
        operand cell))
 
 (define-fun step-as ((negative Bool)) Word
