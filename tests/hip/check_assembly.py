@@ -11,7 +11,7 @@ import sys
 from typing import NamedTuple
 
 # From AMD's instruction set manuals and its table of atomics on fine-grained memory.
-GLOBAL_ADDS = {
+GLOBAL_ADDS: dict[str, set[str]] = {
     "gfx908": {"float"},  # It cannot return the old value.
     "gfx90a": {"float", "double"},
     "gfx942": {"float", "double"},

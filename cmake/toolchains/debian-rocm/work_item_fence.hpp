@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 #pragma once
 
+#if defined(__HIP__)
 #include <hip/hip_runtime.h>
 
 // __syncthreads in HIP 5.2's headers calls this, which ROCm 6's device libraries no longer hold.
@@ -16,3 +17,4 @@ extern "C" __device__ inline void __atomic_work_item_fence(__cl_mem_fence_flags 
     __builtin_amdgcn_fence(__ATOMIC_SEQ_CST, "workgroup");
   }
 }
+#endif
