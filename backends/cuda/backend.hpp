@@ -50,6 +50,13 @@ class cuda_primitives : public nvidia_primitives {
     }
   };
 
+  // nvcc warns of atomics on a stack variable even where is_private rules them out.
+  template <class T>
+  static FLOATOMIC_DEVICE T* opaque(T* cell) {
+    asm("" : "+l"(cell));
+    return cell;
+  }
+
   // The intrinsic for 16 bits has no scopes, and does the same to the enclosing word.
   template <class S>
   static FLOATOMIC_DEVICE std::uint16_t compare_exchange_half(std::uint16_t* cell,
@@ -75,7 +82,7 @@ class cuda_primitives : public nvidia_primitives {
 #if defined(__NVCC__) && __CUDA_ARCH__ >= 700 && \
     __CUDACC_VER_MAJOR__ * 100 + __CUDACC_VER_MINOR__ >= 1208
     Word found;
-    auto* const source = const_cast<Word*>(cell);
+    auto* const source = opaque(const_cast<Word*>(cell));
     if constexpr (S::in_block) {
       __nv_atomic_load(source, &found, __NV_ATOMIC_RELAXED, __NV_THREAD_SCOPE_BLOCK);
     } else if constexpr (S::in_system) {
@@ -106,7 +113,7 @@ class cuda_primitives : public nvidia_primitives {
   template <class S, class Word>
   static FLOATOMIC_DEVICE Word exchange(Word* cell, Word value) {
     const fenced<S> order;
-    FLOATOMIC_SCOPED(atomicExch, cell, value)
+    FLOATOMIC_SCOPED(atomicExch, opaque(cell), value)
   }
 
   template <class S, class Word>
@@ -115,20 +122,24 @@ class cuda_primitives : public nvidia_primitives {
 #if __CUDA_ARCH__ >= 700
       if constexpr (!S::in_system) {
         const fenced<S> order;
-        return atomicCAS(cell, expected, desired);
+        return atomicCAS(opaque(cell), expected, desired);
       } else
 #endif
         return compare_exchange_half<S>(cell, expected, desired);
     } else {
       const fenced<S> order;
-      FLOATOMIC_SCOPED(atomicCAS, cell, expected, desired)
+      FLOATOMIC_SCOPED(atomicCAS, opaque(cell), expected, desired)
     }
   }
 
   template <class S, bool Returns, class Number>
   static FLOATOMIC_DEVICE Number add(Number* cell, Number value) {
     const fenced<S> order;
-    FLOATOMIC_SCOPED(atomicAdd, cell, value)
+    if (std::is_class_v<Number> || is_global(cell)) {
+      auto* const global = static_cast<Number*>(__cvta_global_to_generic(global_address(cell)));
+      FLOATOMIC_SCOPED(atomicAdd, global, value)
+    }
+    FLOATOMIC_SCOPED(atomicAdd, opaque(cell), value)
   }
 
   template <class S, bool Returns, int Count>
@@ -143,9 +154,9 @@ class cuda_primitives : public nvidia_primitives {
   static FLOATOMIC_DEVICE Integer fetch_extreme(Integer* cell, Integer value) {
     const fenced<S> order;
     if constexpr (IsMax) {
-      FLOATOMIC_SCOPED(atomicMax, cell, value)
+      FLOATOMIC_SCOPED(atomicMax, opaque(cell), value)
     } else {
-      FLOATOMIC_SCOPED(atomicMin, cell, value)
+      FLOATOMIC_SCOPED(atomicMin, opaque(cell), value)
     }
   }
 };

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 #pragma once
 
+#include <floatomic/backends/cuda/backoff.hpp>
 #include <floatomic/backends/cuda/warp.hpp>
 #include <floatomic/detail/primitives.hpp>
 
@@ -30,6 +31,9 @@ struct nvidia_primitives : basic_primitives {
   static constexpr bool orders_integers = true;
 
   using lanes = warp;
+#if __CUDA_ARCH__ >= 700
+  using backoff = queue_backoff;
+#endif
 
   static FLOATOMIC_DEVICE bool is_global(const void* address) { return __isGlobal(address) != 0; }
 
@@ -44,6 +48,15 @@ struct nvidia_primitives : basic_primitives {
 
   static FLOATOMIC_DEVICE void stop(const char* message) {
     __assert_fail(message, __FILE__, __LINE__, "floatomic");
+  }
+
+ protected:
+  // Opaque on purpose. If nvcc sees a pointer reach a global-only instruction, under whatever
+  // guard, it may take the pointer for global everywhere, and turn a scratch address into null.
+  static FLOATOMIC_DEVICE word64 global_address(const void* cell) {
+    word64 address;
+    asm("cvta.to.global.u64 %0, %1;" : "=l"(address) : "l"(cell));
+    return address;
   }
 };
 

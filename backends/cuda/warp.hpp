@@ -27,8 +27,8 @@ struct warp {
   }
 
 #if __CUDA_ARCH__ >= 700
-  static FLOATOMIC_DEVICE mask match(mask lanes, const void* address) {
-    return __match_any_sync(lanes, reinterpret_cast<word64>(address));
+  static FLOATOMIC_DEVICE mask match(mask lanes, std::uint32_t word) {
+    return __match_any_sync(lanes, word);
   }
 #endif
 };

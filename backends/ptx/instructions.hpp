@@ -132,7 +132,7 @@ class ptx_primitives : public nvidia_primitives {
       FLOATOMIC_PTX_UPDATE("atom", space ".add" type " %0, [%1], %0;" : "+" r(value) : "l"(address)) \
     }
 #define FLOATOMIC_ADD(type, r)                                                                     \
-    if (is_global(cell)) { FLOATOMIC_ADD_IN(".global", __cvta_generic_to_global(cell), type, r) }  \
+    if (is_global(cell)) { FLOATOMIC_ADD_IN(".global", global_address(cell), type, r) }  \
     else { FLOATOMIC_ADD_IN("", cell, type, r) }
     if constexpr (std::is_same_v<Number, float>) { FLOATOMIC_ADD(".f32", "f") }
     else if constexpr (std::is_same_v<Number, double>) { FLOATOMIC_ADD(".f64", "d") }
@@ -144,7 +144,7 @@ class ptx_primitives : public nvidia_primitives {
 
   template <class S, bool Returns, int Count>
   static FLOATOMIC_DEVICE pack<float, Count> add(pack<float, Count>* cell, pack<float, Count> value) {
-    const auto address = __cvta_generic_to_global(cell);
+    const auto address = global_address(cell);
     auto& x = value.at;
     if constexpr (Count == 2 && reduces<S, Returns>) {
       FLOATOMIC_PTX_WRITE("red", ".global.add.v2.f32 [%0], {%1, %2};"

@@ -139,9 +139,9 @@ void add_row(const std::shared_ptr<arrays>& store, const std::string& type) {
   enter(ours<backend::cuda>{});
 #endif
 #if defined(FLOATOMIC_HAS_KOKKOS)
-  // Kokkos has no min or max of 16 bytes before 3.5, and locks what is wider.
-  if constexpr (sizeof(T) <= 8 || (KOKKOS_VERSION >= 30500 && detail::is_word_sized<T>))
-    enter(kokkos{});
+  // Left out is what Kokkos would take minutes over, under a lock, or cannot do before 3.5.
+  constexpr bool is_slow = !detail::is_word_sized<T> || (sizeof(T) == 2 && Op != op::add);
+  if constexpr (!is_slow && (sizeof(T) <= 8 || KOKKOS_VERSION >= 30500)) enter(kokkos{});
 #endif
 #if defined(__NVCC__)
   if constexpr (detail::is_float_or_double<T>) enter(atomic_ref{});

@@ -9,8 +9,8 @@
 #include <floatomic/atomic.hpp>
 
 #include <algorithm>
-#include <array>
 #include <string>
+#include <vector>
 
 // Memory, kernels and a clock: Kokkos' default execution space, or plain CUDA or HIP without it.
 namespace bench {
@@ -58,7 +58,7 @@ __global__ void for_each_kernel(int count, Body body) {
 
 template <class Body>
 void for_each(int count, const Body& body) {
-  for_each_kernel<<<static_cast<unsigned>(count + 127) / 128, 128> > >(count, body);
+  for_each_kernel<<<static_cast<unsigned>(count + 127) / 128, 128>>>(count, body);
 }
 #endif
 
@@ -106,16 +106,18 @@ inline std::string device_name() {
 }
 #endif
 
-// The median of five runs, each after a reset. One slow first run does not move it.
+// The median of five runs, each after a reset; one slow first run does not move it. Runs of over
+// 10 ms vary little, and get three; one of over 200 ms stands alone.
 template <class Reset, class Launch>
 double median_seconds(const Reset& reset, const Launch& launch) {
-  std::array<double, 5> times{};
-  for (double& time : times) {
+  std::vector<double> times;
+  for (std::size_t runs = 5; times.size() < runs;) {
     reset();
-    time = seconds_of(launch);
+    times.push_back(seconds_of(launch));
+    runs = times.back() > 0.2 ? 1 : times.back() > 0.01 ? 3 : 5;
   }
   std::sort(times.begin(), times.end());
-  return times[2];
+  return times[times.size() / 2];
 }
 
 FLOATOMIC_FUNCTION unsigned hash(unsigned x) {

@@ -45,7 +45,8 @@ struct Folding : testing::Test {
   std::vector<int> lanes;
   per_lane<std::size_t> cell_of{};
 
-  // Masks are full, dense, even, sparse, or the two end lanes. Addresses come in runs of any length.
+  // Masks are full, dense, even, sparse, or the two end lanes. Addresses come in runs of any
+  // length.
   void draw(int trial) {
     const lane_mask a = random(), b = random(), c = random();
     const lane_mask masks[] = {~lane_mask{0}, a | b, a, a & b & c, 1 | bit(Lanes::width - 1)};
@@ -76,11 +77,22 @@ struct Folding : testing::Test {
     return group;
   }
 
+  // Unsorted addresses are matched once a lane meets its neighbour's or the last lane's.
+  bool is_matched() {
+    bool descends = false, meets = false;
+    for (std::size_t i = 1; i < lanes.size(); ++i) {
+      const std::size_t earlier = cell_of[lanes[i - 1]];
+      descends |= cell_of[lanes[i]] < earlier;
+      meets |= earlier == cell_of[lanes[i]] || earlier == cell_of[lanes.back()];
+    }
+    return Lanes::matches && descends && meets;
+  }
+
   affine any_affine() {
     return {static_cast<std::uint32_t>(random() | 1), static_cast<std::uint32_t>(random())};
   }
 
-  template <bool Thorough, bool Returns>
+  template <bool Returns>
   void check_fold() {
     std::array<affine, cell_count> cells;
     per_lane<affine> values, returned;
@@ -97,14 +109,13 @@ struct Folding : testing::Test {
         syncs_before[lane] = syncs_so_far();
         return std::exchange(cell, compose(cell, total));
       };
-      returned[lane] =
-          detail::fold_lanes<Lanes, Thorough, Returns>(&cell, values[lane], compose, update);
+      returned[lane] = detail::fold_lanes<Lanes, Returns>(&cell, values[lane], compose, update);
       syncs_in_all[lane] = syncs_so_far();
     });
 
     lane_mask served = 0;
     for (const int leader : leaders) {
-      const std::vector<int> group = group_of(leader, Thorough && Lanes::matches);
+      const std::vector<int> group = group_of(leader, is_matched());
       // A lane's own accesses must stay on their side of an update made on its behalf.
       ASSERT_TRUE(group.size() == 1 ||
                   (0 < syncs_before[leader] && syncs_before[leader] < syncs_in_all[leader]));
@@ -124,20 +135,23 @@ struct Folding : testing::Test {
   void check_lane_pairs() {
     std::array<std::array<std::uint64_t, Count>, cell_count> cells{}, expected{};
     per_lane<detail::pack<std::uint64_t, Count>> values;
-    const lane_mask carriers = random() & random();
     int adds = 0, expected_adds = 0;
     for (const int lane : lanes) {
       std::size_t member = 0;
       for (std::uint64_t& x : values[lane].at) {
         x = random();
-        if (!has(carriers, lane)) expected[cell_of[lane]][member++] += x, ++expected_adds;
+        expected[cell_of[lane]][member++] += x;
       }
+      if (group_of(lane, is_matched()).back() == lane) expected_adds += Count;
     }
     run_wave(active, meeting::together, random, [&](int lane) {
-      std::uint64_t* const cell = cells[cell_of[lane]].data();
-      detail::add_in_lane_pairs(detail::lane_group<Lanes>::template of<false>(cell),
-                                has(carriers, lane) ? nullptr : cell, values[lane],
-                                [&](std::uint64_t* to, std::uint64_t x) { *to += x, ++adds; });
+      const auto sum = [](auto a, auto b) {
+        for (int i = 0; i < Count; ++i) a.at[i] += b.at[i];
+        return a;
+      };
+      detail::add_in_lane_pairs<Lanes>(
+          cells[cell_of[lane]].data(), values[lane], sum,
+          [&](std::uint64_t* to, std::uint64_t x) { *to += x, ++adds; });
     });
     ASSERT_EQ(adds, expected_adds);
     ASSERT_TRUE(cells == expected);
@@ -156,14 +170,9 @@ struct Folding : testing::Test {
 using all_lanes = testing::Types<amd_64, amd_32, nvidia, matching_64>;
 TYPED_TEST_SUITE(Folding, all_lanes, );
 
-TYPED_TEST(Folding, RunsOfNeighboursUpdateOnceInLaneOrder) {
-  this->on_random_waves(&TestFixture::template check_fold<false, true>,
-                        &TestFixture::template check_fold<false, false>);
-}
-
-TYPED_TEST(Folding, ThoroughGroupsUpdateOnceInLaneOrder) {
-  this->on_random_waves(&TestFixture::template check_fold<true, true>,
-                        &TestFixture::template check_fold<true, false>);
+TYPED_TEST(Folding, GroupsUpdateOnceInLaneOrder) {
+  this->on_random_waves(&TestFixture::template check_fold<true>,
+                        &TestFixture::template check_fold<false>);
 }
 
 TYPED_TEST(Folding, LanePairsAddEachMemberOnce) {

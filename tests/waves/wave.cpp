@@ -58,7 +58,8 @@ void start(int lane) {
 std::uint64_t result_for(const lane_state& s, lane_mask lanes) {
   switch (s.waits_at) {
     case instruction::ballot: return those_of(lanes, [](auto& x) { return x.operand != 0; });
-    case instruction::match: return those_of(lanes, [&](auto& x) { return x.operand == s.operand; });
+    case instruction::match:
+      return those_of(lanes, [&](auto& x) { return x.operand == s.operand; });
     case instruction::shuffle:
       if (s.source < 0 || s.source >= most_lanes || !has(lanes, s.source)) {
         throw std::logic_error("a shuffle reads a lane outside its mask");
@@ -77,8 +78,9 @@ lane_mask next_lanes(meeting how, std::mt19937_64& random) {
     return some != 0 ? some : unfinished;
   }
   const lane_state& first = state(__builtin_ctzll(busy));
-  const lane_mask arrived = those_of(
-      busy, [&](auto& x) { return x.waits_at == first.waits_at && x.waits_for == first.waits_for; });
+  const lane_mask arrived = those_of(busy, [&](auto& x) {
+    return x.waits_at == first.waits_at && x.waits_for == first.waits_for;
+  });
   if (arrived != first.waits_for) throw std::logic_error("lanes wait for one that never comes");
   return arrived;
 }

@@ -42,9 +42,8 @@ struct simulated_lanes {
   static std::uint32_t shuffle(mask lanes, std::uint32_t word, int source) {
     return static_cast<std::uint32_t>(execute(instruction::shuffle, lanes, word, source));
   }
-  static mask match(mask lanes, const void* address) {
-    const auto number = reinterpret_cast<std::uintptr_t>(address);
-    return static_cast<mask>(execute(instruction::match, lanes, number));
+  static mask match(mask lanes, std::uint32_t word) {
+    return static_cast<mask>(execute(instruction::match, lanes, word));
   }
 };
 

@@ -13,7 +13,7 @@
 //   uint32_t shuffle(mask, uint32_t, int source)
 //   void sync(mask)               orders memory accesses among the lanes
 //   int highest(mask)
-//   mask match(mask, const void*) the lanes with the same address, if `matches`
+//   mask match(mask, uint32_t)    the lanes with the same word, if `matches`
 namespace floatomic::detail {
 
 // A scan may work on another form of its values, as ranking.hpp offers. This is the value itself.
@@ -30,73 +30,64 @@ struct unranked {
 
 template <class Lanes>
 class lane_group {
-  using mask = typename Lanes::mask;
-  static constexpr int width = 8 * sizeof(mask);
-
  public:
-  // Groups lanes by address. Finding every equal address costs more than finding runs of
-  // neighbours, which sorted input gives.
-  template <bool Thorough>
-  static FLOATOMIC_FUNCTION lane_group of(const void* cell) {
-    lane_group group;
-    if constexpr (Thorough && Lanes::matches) {
-      group.find_all(cell);
+  using mask = typename Lanes::mask;
+
+  // The mask is read once: which lanes run together may change at any later moment.
+  FLOATOMIC_FUNCTION lane_group() : active_(Lanes::active()), id_(Lanes::id()), leader_(id_) {}
+
+  // Runs `step(active lanes)`. A full warp gets code of its own, as shuffles under a constant mask
+  // need no run-time check that the lanes agree on it.
+  template <class Step>
+  FLOATOMIC_FUNCTION void together(Step step) const {
+    if (active_ == ~mask{0}) {
+      step(~mask{0});
     } else {
-      group.find_run(cell);
+      step(active_);
     }
-    return group;
+  }
+
+  // Groups the lanes by cell, and combines the values of each group up to this lane, so that its
+  // leader gets the total. Where no cell is shared, this costs two shuffles and a vote.
+  template <class Form = unranked, class T, class Combine>
+  FLOATOMIC_FUNCTION T gather(mask lanes, const void* cell, T value, Combine combine) {
+    any_shared_ = find_groups(lanes, reinterpret_cast<std::uintptr_t>(cell));
+    if (!any_shared_) return value;
+    Lanes::sync(lanes);  // What a lane wrote earlier must precede the update made on its behalf.
+    auto total = Form::rank(value);
+    int source = previous_;
+    // Each round doubles the reach. Voting to stop early takes longer than the rounds it saves.
+    for (int reach = 1; reach < width; reach *= 2) {
+      const auto earlier = shuffle(lanes, total, source);
+      if (source >= 0) total = combine(earlier, total);
+      if (2 * reach < width) source = shuffle(lanes, source, source);
+    }
+    return Form::template value_at<T>(total);
+  }
+
+  // What this lane would have found had its group updated one by one, in lane order.
+  template <class T, class Combine>
+  FLOATOMIC_FUNCTION T own_old_value(mask lanes, T leaders_old, T gathered, Combine combine) const {
+    const T old = shuffle(lanes, leaders_old, leader_);
+    const T earlier = shuffle(lanes, gathered, previous_);
+    return previous_ >= 0 ? combine(old, earlier) : old;
   }
 
   // Whether this lane performs the update of its group.
   FLOATOMIC_FUNCTION bool leads() const { return leader_ == id_; }
-
-  // Combines the values of the group's lanes up to this one, so the leader gets the total.
-  // Cost: two shuffles for each doubling of the largest group.
-  template <class Form = unranked, class T, class Combine>
-  FLOATOMIC_FUNCTION T scan(T value, Combine combine) const {
-    if (!any_shared_) return value;
-    sync();  // What a lane wrote earlier must precede the update made on its behalf.
-    auto total = Form::rank(value);
-    int source = previous_;
-    do {
-      const auto earlier = shuffle(total, source);
-      if (source >= 0) total = combine(earlier, total);
-      source = shuffle(source, source);
-    } while (Lanes::ballot(active_, source >= 0) != 0);
-    return Form::template value_at<T>(total);
-  }
-
-  // What this lane would have found had the group updated one by one, in lane order.
-  template <class T, class Combine>
-  FLOATOMIC_FUNCTION T own_old_value(T leaders_old, T scanned, Combine combine) const {
-    if (!any_shared_) return leaders_old;
-    const T old = shuffle(leaders_old, leader_);
-    const T earlier = shuffle(scanned, previous_);
-    return previous_ >= 0 ? combine(old, earlier) : old;
-  }
-
-  // No lane may go on before the update made on its behalf.
-  FLOATOMIC_FUNCTION void finish() const {
-    if (any_shared_) sync();
-  }
-
-  FLOATOMIC_FUNCTION void sync() const { Lanes::sync(active_); }
-
+  FLOATOMIC_FUNCTION bool any_shared() const { return any_shared_; }
   FLOATOMIC_FUNCTION int id() const { return id_; }
 
-  FLOATOMIC_FUNCTION bool is_active(int lane) const { return (active_ >> lane & 1U) != 0; }
-
   template <class T>
-  FLOATOMIC_FUNCTION T shuffle(const T& value, int source) const {
+  static FLOATOMIC_FUNCTION T shuffle(mask lanes, const T& value, int source) {
     // NOLINTNEXTLINE(bugprone-sizeof-expression): pointers are shuffled too
     auto words = detail::from_bytes<pack<std::uint32_t, (sizeof(T) + 3) / 4>>(value);
-    for (auto& word : words.at) word = Lanes::shuffle(active_, word, source & (width - 1));
+    for (auto& word : words.at) word = Lanes::shuffle(lanes, word, source & (width - 1));
     return detail::from_bytes<T>(words);
   }
 
  private:
-  // The mask is read once: which lanes run together may change at any later moment.
-  FLOATOMIC_FUNCTION lane_group() : active_(Lanes::active()), id_(Lanes::id()), leader_(id_) {}
+  static constexpr int width = 8 * sizeof(mask);
 
   FLOATOMIC_FUNCTION mask below() const { return (mask{1} << id_) - 1; }
 
@@ -107,23 +98,33 @@ class lane_group {
     return (lanes & below()) != 0 ? Lanes::highest(lanes & below()) : no_lane();
   }
 
-  FLOATOMIC_FUNCTION void find_all(const void* cell) {
-    const mask peers = Lanes::match(active_, cell);
-    previous_ = nearest_below(peers);
-    leader_ = Lanes::highest(peers);
-    any_shared_ = Lanes::ballot(active_, previous_ >= 0) != 0;
-  }
+  // May miss lanes that share a cell, which only costs time. False if it finds none.
+  FLOATOMIC_FUNCTION bool find_groups(mask lanes, std::uint64_t address) {
+    const auto any = [&](bool vote) { return Lanes::ballot(lanes, vote) != 0; };
+    const auto low = static_cast<std::uint32_t>(address);
+    const auto high = static_cast<std::uint32_t>(address >> 32);
+    const int neighbour = lanes == ~mask{0} && id_ > 0 ? id_ - 1 : nearest_below(lanes);
+    const int last = Lanes::highest(lanes);
+    const std::uint32_t neighbours_low = shuffle(lanes, low, neighbour);
+    const bool follows = neighbours_low == low && neighbour >= 0;
+    // A look at one fixed lane finds addresses that repeat with a period.
+    const bool meets_last = Lanes::matches && shuffle(lanes, low, last) == low && id_ != last;
+    if (!any(follows || meets_last) || any(shuffle(lanes, high, last) != high)) return false;
 
-  FLOATOMIC_FUNCTION void find_run(const void* cell) {
-    const int neighbour = nearest_below(active_);
-    const bool follows = shuffle(cell, neighbour) == cell && neighbour >= 0;
-    const mask followers = Lanes::ballot(active_, follows);
-    any_shared_ = followers != 0;
-    if (!any_shared_) return;
+    // A match takes longer the more addresses differ, and sorted input can do without.
+    if constexpr (Lanes::matches) {
+      if (any(low < neighbours_low)) {
+        const mask peers = Lanes::match(lanes, low);
+        previous_ = nearest_below(peers);
+        leader_ = Lanes::highest(peers);
+        return true;
+      }
+    }
     previous_ = follows ? neighbour : no_lane();
-    const mask later_heads = active_ & ~followers & ~below() << 1;
+    const mask later_heads = Lanes::ballot(lanes, !follows) & ~below() << 1;
     // The second factor has the bits below the next head, or all bits if there is none.
-    leader_ = Lanes::highest(active_ & ((later_heads - 1) & ~later_heads));
+    leader_ = Lanes::highest(lanes & ((later_heads - 1) & ~later_heads));
+    return true;
   }
 
   mask active_;
@@ -134,15 +135,19 @@ class lane_group {
 };
 
 // Runs `update(total)` once for each group of lanes, and gives each lane its own old value.
-template <class Lanes, bool Thorough, bool Returns, class Form = unranked, class T, class Combine,
-          class Update>
+template <class Lanes, bool Returns, class Form = unranked, class T, class Combine, class Update>
 FLOATOMIC_FUNCTION T fold_lanes(const void* cell, T value, Combine combine, Update update) {
-  const auto group = lane_group<Lanes>::template of<Thorough>(cell);
-  const T scanned = group.template scan<Form>(value, combine);
-  T old = scanned;
-  if (group.leads()) old = update(scanned);
-  group.finish();
-  if constexpr (Returns) old = group.own_old_value(old, scanned, combine);
+  using mask = typename Lanes::mask;
+  lane_group<Lanes> group;
+  group.together(
+      [&](mask lanes) { value = group.template gather<Form>(lanes, cell, value, combine); });
+  T old = group.leads() ? update(value) : value;
+  if (group.any_shared()) {
+    group.together([&](mask lanes) {
+      Lanes::sync(lanes);  // No lane may go on before the update made on its behalf.
+      if constexpr (Returns) old = group.own_old_value(lanes, old, value, combine);
+    });
+  }
   return old;
 }
 

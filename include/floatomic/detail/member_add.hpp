@@ -34,29 +34,38 @@ FLOATOMIC_FUNCTION void add_in_vectors(Member* cell, pack<Member, Count>& values
   }
 }
 
-// Neighbouring lanes swap one member, so that two members of a cell travel in one instruction and
-// reach memory as one request. A lane with a null cell only carries for its neighbour.
-template <class Lanes, class Member, int Count, class Add>
-FLOATOMIC_FUNCTION void add_in_lane_pairs(const lane_group<Lanes>& group, Member* cell,
-                                          const pack<Member, Count>& values, Add add) {
+// Folds lanes, then has neighbours swap one member, so that two members of a cell travel in one
+// instruction and reach memory as one request. A lane that leads no group only carries.
+template <class Lanes, class Member, int Count, class Combine, class Add>
+FLOATOMIC_FUNCTION void add_in_lane_pairs(Member* cell, pack<Member, Count> values, Combine combine,
+                                          Add add) {
+  lane_group<Lanes> group;
   const bool is_odd = group.id() % 2 != 0;
-  const bool has_partner = group.is_active(group.id() ^ 1);
-  const int partner = has_partner ? group.id() ^ 1 : group.id();
-  Member* const partners_cell = group.shuffle(cell, partner);
-  // Both lanes serve the even lane's cell first. A lane alone is its own partner.
+  bool has_partner = false;
+  Member* partners_cell = nullptr;
+  // From here on, each pair of members holds one for the even lane's cell and one for the odd's.
+  group.together([&](typename Lanes::mask lanes) {
+    values = group.gather(lanes, cell, values, combine);
+    if (!group.leads()) cell = nullptr;
+    has_partner = (lanes >> (group.id() ^ 1) & 1U) != 0;
+    const int partner = has_partner ? group.id() ^ 1 : group.id();  // A lane alone serves itself.
+    partners_cell = group.shuffle(lanes, cell, partner);
+    for (int i = 0; i + 1 < Count; i += 2) {
+      const Member received =
+          group.shuffle(lanes, is_odd ? values.at[i] : values.at[i + 1], partner);
+      values.at[i] = is_odd ? received : values.at[i];
+      values.at[i + 1] = is_odd ? values.at[i + 1] : received;
+    }
+    Lanes::sync(lanes);
+  });
   Member* const first = is_odd ? partners_cell : cell;
   Member* const second = is_odd ? cell : partners_cell;
-  const int first_member = is_odd && has_partner ? 1 : 0;
-  const int second_member = is_odd || !has_partner ? 1 : 0;
-  group.sync();
   for (int i = 0; i + 1 < Count; i += 2) {
-    const Member kept = is_odd ? values.at[i + 1] : values.at[i];
-    const Member received = group.shuffle(is_odd ? values.at[i] : values.at[i + 1], partner);
-    if (first != nullptr) add(first + i + first_member, is_odd ? received : kept);
-    if (second != nullptr) add(second + i + second_member, is_odd ? kept : received);
+    if (first != nullptr) add(first + i + (is_odd && has_partner ? 1 : 0), values.at[i]);
+    if (second != nullptr) add(second + i + (is_odd || !has_partner ? 1 : 0), values.at[i + 1]);
   }
   if (Count % 2 != 0 && cell != nullptr) add(cell + Count - 1, values.at[Count - 1]);
-  group.sync();
+  group.together([](typename Lanes::mask lanes) { Lanes::sync(lanes); });
 }
 
 }  // namespace floatomic::detail

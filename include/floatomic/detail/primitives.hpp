@@ -33,6 +33,12 @@ struct basic_primitives {
   // The threads that run in step with this one, as fold.hpp describes; void if there are none.
   using lanes = void;
 
+  // Made just before a request. Each function may wait, and says whether it did.
+  struct backoff {
+    FLOATOMIC_FUNCTION bool after_read() const { return false; }
+    FLOATOMIC_FUNCTION bool after_failure() const { return false; }
+  };
+
   static FLOATOMIC_FUNCTION bool is_global(const void* /*address*/) { return true; }
 
   // Whether the address lies on a stack that atomic instructions cannot reach.

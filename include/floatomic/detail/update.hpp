@@ -96,12 +96,10 @@ class updater {
     if constexpr (!chosen.folds_lanes) {
       return add(values);
     } else if constexpr (Returns || chosen.uses == technique::vector_add) {
-      return detail::fold_lanes<typename P::lanes, false, Returns>(cell, values, combine{}, add);
+      return detail::fold_lanes<typename P::lanes, Returns>(cell, values, combine{}, add);
     } else {
-      const auto group = lane_group<typename P::lanes>::template of<false>(cell);
-      detail::add_in_lane_pairs(group, group.leads() ? cell : nullptr,
-                                group.scan(values, combine{}),
-                                [](Member* member, Member value) { commit(member, value); });
+      detail::add_in_lane_pairs<typename P::lanes>(
+          cell, values, combine{}, [](Member* member, Member value) { commit(member, value); });
       return values;
     }
   }
@@ -112,9 +110,14 @@ class updater {
     if constexpr (chosen.reads_first) {
       // A block-scope read may come from the nearest cache. An older value only makes us write.
       using read = std::conditional_t<S::in_system, S, typename S::template with<block_scope>>;
-      const word_of<T> seen = detail::load_word<P, read>(cell);
-      T copy = detail::from_bytes<T>(seen);
-      if (!change_by(value)(copy)) return detail::from_bytes<T>(seen);
+      word_of<T> seen;
+      const auto loses = [&] {
+        seen = detail::load_word<P, read>(cell);
+        T copy = detail::from_bytes<T>(seen);
+        return !change_by(value)(copy);
+      };
+      const typename P::backoff backoff;
+      if (loses() || (backoff.after_read() && loses())) return detail::from_bytes<T>(seen);
       return fold(cell, value, [&](T total) { return commit(cell, total, seen); });
     } else {
       return fold(cell, value, [&](T total) { return commit(cell, total); });
@@ -125,10 +128,8 @@ class updater {
   static FLOATOMIC_FUNCTION T fold(T* cell, T value, Update update) {
     constexpr method chosen = method_for<T>();
     if constexpr (chosen.folds_lanes) {
-      // Lanes that meet in a CAS loop take turns, so there it pays to find them all.
-      constexpr bool thorough = chosen.uses == technique::cas_loop;
-      return detail::fold_lanes<typename P::lanes, thorough, Returns, scan_form<T>>(
-          cell, value, combine{}, update);
+      return detail::fold_lanes<typename P::lanes, Returns, scan_form<T>>(cell, value, combine{},
+                                                                          update);
     } else {
       return update(value);
     }

@@ -43,13 +43,16 @@ FLOATOMIC_FUNCTION word_of<T> load_word(const T* cell) {
 // written. Words are compared, never values, so NaNs and padding cannot keep the loop spinning.
 template <class P, class S, class T, class Change>
 FLOATOMIC_FUNCTION T cas_loop(T* cell, word_of<T> expected, Change change) {
+  typename P::backoff backoff;
   while (true) {
     T next = detail::from_bytes<T>(expected);
     if (!change(next) && S::adapts) break;
     const word_of<T> found = P::template compare_exchange<S>(reinterpret_cast<word_of<T>*>(cell),
                                                              expected, detail::to_word(next));
     if (found == expected) break;
-    expected = found;
+    expected = backoff.after_failure()
+                   ? detail::load_word<P, typename S::template with<relaxed>>(cell)
+                   : found;
   }
   return detail::from_bytes<T>(expected);
 }
