@@ -10,11 +10,14 @@ namespace floatomic::detail {
 // the queue in how long its own request took, and sleeps in proportion. The figures are an H100's.
 class queue_backoff {
  public:
+  // A failed CAS refreshes the block's cache, which then soon holds something newer still.
+  static constexpr bool rereads = true;
+
   // Meanwhile a better value usually arrives, and the update is not needed.
   FLOATOMIC_DEVICE bool after_read() const {
     const unsigned cycles = now() - start_;
     if (cycles < slow_read_cycles) return false;
-    __nanosleep(cycles * read_factor);
+    __nanosleep(cycles);
     return true;
   }
 
@@ -29,8 +32,8 @@ class queue_backoff {
   }
 
  private:
-  static constexpr unsigned slow_read_cycles = 2500, read_factor = 1;
-  static constexpr unsigned slow_cas_cycles = 1500, cas_factor = 32, patient_failures = 4;
+  static constexpr unsigned slow_read_cycles = 4000;
+  static constexpr unsigned slow_cas_cycles = 1500, cas_factor = 32, patient_failures = 12;
   static constexpr unsigned longest_cycles = 1000000 / cas_factor;  // A sleep ends after 1 ms.
 
   static FLOATOMIC_DEVICE unsigned now() { return static_cast<unsigned>(clock()); }

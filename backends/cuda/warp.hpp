@@ -17,7 +17,10 @@ struct warp {
     return lane;
   }
 
-  static FLOATOMIC_DEVICE mask active() { return __activemask(); }
+  // The lane's own bit is set already. But ptxas takes a bare __activemask() to be the same in all
+  // lanes that ever run together, and groups that merge after a spin loop then hang or misread.
+  static FLOATOMIC_DEVICE mask active() { return __activemask() | 1U << id(); }
+
   static FLOATOMIC_DEVICE mask ballot(mask lanes, bool vote) { return __ballot_sync(lanes, vote); }
   static FLOATOMIC_DEVICE void sync(mask lanes) { __syncwarp(lanes); }
   static FLOATOMIC_DEVICE int highest(mask lanes) { return 31 - __clz(static_cast<int>(lanes)); }

@@ -13,7 +13,25 @@
 
 namespace floatomic::detail {
 
+#if defined(__x86_64__)
+// While the losers pause, the winner keeps the cache line and gets through many updates.
+class pause_backoff : public no_backoff {
+ public:
+  FLOATOMIC_FUNCTION bool after_failure() {
+    for (int i = 0; i < pauses_; ++i) asm volatile("pause");
+    if (pauses_ < 1024) pauses_ *= 2;
+    return false;
+  }
+
+ private:
+  int pauses_ = 16;
+};
+#else
+using pause_backoff = no_backoff;
+#endif
+
 struct host_primitives : basic_primitives {
+  using backoff = pause_backoff;
   static constexpr std::size_t widest_word = has_double_word_cas ? 16 : 8;
   template <class Word>
   static constexpr bool swaps = sizeof(Word) <= 8;

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
-#include "core/enrol.hpp"
 #include "harness/halves.hpp"
+#include "core/enrol.hpp"
 
 void core::enrol_halves() {
   enrol<half_type>({"half", binary16});

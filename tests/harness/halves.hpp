@@ -31,7 +31,7 @@ class software_half {
 };
 
 template <int FractionBits>
-struct floatomic::detail::float_format<software_half<FractionBits> >
+struct floatomic::detail::float_format<software_half<FractionBits>>
     : ieee_format<std::uint16_t, FractionBits> {};
 
 using half_type = software_half<10>;

@@ -42,9 +42,9 @@ void misuse() {
 #elif defined(INTEGER)                 // for integers use Kokkos::atomic_
   fa::atomic_max_fetch(cell<const int>(), 1);
 #elif defined(COMPLEX_ORDER)           // complex numbers have no min or max
-  fa::atomic_min(cell<std::complex<float> >(), {});
+  fa::atomic_min(cell<std::complex<float>>(), {});
 #elif defined(INDEXED_SUM)             // takes min and max, not add or sub
-  fa::atomic_sub(cell<fa::indexed<float, int> >(), {});
+  fa::atomic_sub(cell<fa::indexed<float, int>>(), {});
 #elif defined(UNKNOWN_TYPE)            // no rule combines this type
   fa::maximum(opaque{}, opaque{});
 #elif defined(NOT_TRIVIALLY_COPYABLE)  // must be trivially copyable
@@ -66,7 +66,7 @@ void misuse() {
 #elif defined(NO_IDENTITY)             // identities exist for floats
   fa::max_identity<opaque>();
 #elif defined(INDEXED_INTEGER)         // indexed takes a float or double
-  fa::atomic_min(cell<fa::indexed<int, int> >(), {});
+  fa::atomic_min(cell<fa::indexed<int, int>>(), {});
 #elif defined(INTEGER_MEMBERS)         // two to four floats or doubles
   fa::members<int, 2>{};
 #endif

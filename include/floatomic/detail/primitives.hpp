@@ -8,6 +8,15 @@ namespace floatomic::detail {
 
 enum class space { global, scratch };
 
+// What a thread does about contention. It is made just before the thread's first request.
+struct no_backoff {
+  // Whether a min or max whose CAS failed should look at the cached cell again.
+  static constexpr bool rereads = false;
+  // Each of these may wait, and says whether to read the cell afresh.
+  FLOATOMIC_FUNCTION bool after_read() const { return false; }
+  FLOATOMIC_FUNCTION bool after_failure() const { return false; }
+};
+
 // The contract of a back end, with the answers of one that offers nothing optional.
 // S is the call's settings, for their order and scope; Word is an unsigned word.
 //
@@ -33,11 +42,7 @@ struct basic_primitives {
   // The threads that run in step with this one, as fold.hpp describes; void if there are none.
   using lanes = void;
 
-  // Made just before a request. Each function may wait, and says whether it did.
-  struct backoff {
-    FLOATOMIC_FUNCTION bool after_read() const { return false; }
-    FLOATOMIC_FUNCTION bool after_failure() const { return false; }
-  };
+  using backoff = no_backoff;
 
   static FLOATOMIC_FUNCTION bool is_global(const void* /*address*/) { return true; }
 

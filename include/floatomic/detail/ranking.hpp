@@ -20,16 +20,18 @@ struct ranking {
   static FLOATOMIC_FUNCTION word_of<T> rank(const T& x) {
     using word = word_of<T>;
     constexpr auto nan_rank = static_cast<word>(NanWins ? 2 * turn<T> : 2 * turn<T> - 1);
-    const auto turned =
-        static_cast<word>((detail::to_word(x) ^ flip<T>(detail::has_sign_bit(x))) + turn<T>);
+    const auto ascending = static_cast<word>(detail::to_word(x) ^ flip<T>(detail::has_sign_bit(x)));
+    // Reversed by subtraction: LLVM's PTX back end miscompiles the 64-bit complement of `flip`.
+    const auto turned = static_cast<word>(IsMax ? turn<T> + ascending : turn<T> - 1 - ascending);
     return (turned > nan_rank) == NanWins ? nan_rank : turned;
   }
 
   template <class T>
   static FLOATOMIC_FUNCTION T value_at(word_of<T> rank) {
-    const auto ordered = static_cast<word_of<T>>(rank - turn<T>);
-    const bool is_negative = ((ordered & float_format<T>::sign) == 0) == IsMax;
-    return detail::from_bytes<T>(static_cast<word_of<T>>(ordered ^ flip<T>(is_negative)));
+    using word = word_of<T>;
+    const auto ascending = static_cast<word>(IsMax ? rank - turn<T> : turn<T> - 1 - rank);
+    const bool is_negative = (ascending & float_format<T>::sign) == 0;
+    return detail::from_bytes<T>(static_cast<word>(ascending ^ flip<T>(is_negative)));
   }
 
   template <class T>
@@ -51,8 +53,7 @@ struct ranking {
   template <class T>
   static FLOATOMIC_FUNCTION word_of<T> flip(bool is_negative) {
     using word = word_of<T>;
-    const auto ascending = static_cast<word>((word{0} - is_negative) | float_format<T>::sign);
-    return IsMax ? ascending : static_cast<word>(~ascending);
+    return static_cast<word>((word{0} - is_negative) | float_format<T>::sign);
   }
 };
 

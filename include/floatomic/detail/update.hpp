@@ -108,11 +108,10 @@ class updater {
   static FLOATOMIC_FUNCTION T update_whole(T* cell, T value) {
     constexpr method chosen = method_for<T>();
     if constexpr (chosen.reads_first) {
-      // A block-scope read may come from the nearest cache. An older value only makes us write.
-      using read = std::conditional_t<S::in_system, S, typename S::template with<block_scope>>;
+      // An older value is a worse one, so it can only make us write.
       word_of<T> seen;
       const auto loses = [&] {
-        seen = detail::load_word<P, read>(cell);
+        seen = detail::load_cached_word<P, S>(cell);
         T copy = detail::from_bytes<T>(seen);
         return !change_by(value)(copy);
       };

@@ -39,28 +39,48 @@ FLOATOMIC_FUNCTION word_of<T> load_word(const T* cell) {
   return P::template load<S>(reinterpret_cast<const word_of<T>*>(cell));
 }
 
+// A block-scope read may come from the nearest cache, and so be older than the cell.
+template <class P, class S, class T>
+FLOATOMIC_FUNCTION word_of<T> load_cached_word(const T* cell) {
+  using cached = std::conditional_t<S::in_system, S, typename S::template with<block_scope>>;
+  return detail::load_word<P, cached>(cell);
+}
+
 // The one CAS loop. `change(T&)` edits a copy of the cell, and returns false if it need not be
-// written. Words are compared, never values, so NaNs and padding cannot keep the loop spinning.
-template <class P, class S, class T, class Change>
-FLOATOMIC_FUNCTION T cas_loop(T* cell, word_of<T> expected, Change change) {
-  typename P::backoff backoff;
+// written. `retry` turns what a failed CAS found into the next guess. Words are compared, never
+// values, so NaNs and padding cannot keep the loop spinning.
+template <class P, class S, class T, class Change, class Retry>
+FLOATOMIC_FUNCTION T cas_loop(T* cell, word_of<T> expected, Change change, Retry retry) {
   while (true) {
     T next = detail::from_bytes<T>(expected);
     if (!change(next) && S::adapts) break;
     const word_of<T> found = P::template compare_exchange<S>(reinterpret_cast<word_of<T>*>(cell),
                                                              expected, detail::to_word(next));
     if (found == expected) break;
-    expected = backoff.after_failure()
-                   ? detail::load_word<P, typename S::template with<relaxed>>(cell)
-                   : found;
+    expected = retry(found);
   }
   return detail::from_bytes<T>(expected);
 }
 
+// For updates that all must succeed in turn, and so get in each other's way.
 template <class P, class S, class T, class Change>
 FLOATOMIC_FUNCTION T cas_loop(T* cell, Change change) {
-  return detail::cas_loop<P, S>(
-      cell, detail::load_word<P, typename S::template with<relaxed>>(cell), change);
+  const auto load = [cell] {
+    return detail::load_word<P, typename S::template with<relaxed>>(cell);
+  };
+  const word_of<T> first = load();
+  typename P::backoff backoff;
+  return detail::cas_loop<P, S>(cell, first, change, [&](word_of<T> found) {
+    return backoff.after_failure() ? load() : found;
+  });
+}
+
+// For a min or max that has read first. Each failure brings it nearer to having lost.
+template <class P, class S, class T, class Change>
+FLOATOMIC_FUNCTION T cas_loop(T* cell, word_of<T> seen, Change change) {
+  return detail::cas_loop<P, S>(cell, seen, change, [cell](word_of<T> found) {
+    return P::backoff::rereads ? detail::load_cached_word<P, S>(cell) : found;
+  });
 }
 
 // For a cell that no other thread can reach.
