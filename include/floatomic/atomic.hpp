@@ -185,7 +185,7 @@ FLOATOMIC_FUNCTION constexpr T min_identity() {
 
 /// How a call on a T is carried out by the processor that asks: call it in a kernel for the GPU.
 template <class T, class Policy = policy<>>
-FLOATOMIC_FUNCTION method method_of(operation call, Policy = {}) {
+FLOATOMIC_FUNCTION constexpr method method_of(operation call, Policy = {}) {
   return detail::describe<T, detail::settings_of<Policy>>(call);
 }
 

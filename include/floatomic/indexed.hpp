@@ -57,5 +57,13 @@ inline constexpr bool is_indexed = false;
 template <class T>
 inline constexpr bool is_indexed<T, std::void_t<typename indexed_parts<T>::index_type>> = true;
 
+template <class T>
+struct require_indexed {
+  static_assert(is_indexed<std::remove_cv_t<T>>,
+                "floatomic: ArgMin and ArgMax take a value with an index; write "
+                "ArgMin<floatomic::indexed<double, int>>");
+  using type = T;
+};
+
 }  // namespace detail
 }  // namespace floatomic

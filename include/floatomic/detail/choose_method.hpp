@@ -42,7 +42,7 @@ FLOATOMIC_FUNCTION constexpr method choose_method() {
 }
 
 template <class T, class S>
-FLOATOMIC_FUNCTION method describe(operation call) {
+FLOATOMIC_FUNCTION constexpr method describe(operation call) {
   using P = active_primitives<S>;
   switch (call) {
     case operation::add: return choose_method<P, add_op, T, S, false>();

@@ -71,14 +71,6 @@ class basic_reducer {
   bool is_scalar_;
 };
 
-template <class T>
-struct require_indexed {
-  static_assert(is_indexed<std::remove_cv_t<T>>,
-                "floatomic: ArgMin and ArgMax take a value with an index; write "
-                "ArgMin<floatomic::indexed<double, int>>");
-  using type = T;
-};
-
 }  // namespace detail
 
 /// Reducers for Kokkos::parallel_reduce that agree with the atomics.

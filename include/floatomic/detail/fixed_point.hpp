@@ -1,0 +1,110 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+#pragma once
+
+#include <floatomic/detail/value_kind.hpp>
+#include <floatomic/detail/wide_integer.hpp>
+
+// Between floats and integers. A position counts binary digits up from the smallest subnormal.
+namespace floatomic::detail {
+
+// What a sum has met besides finite numbers, and what went wrong in it.
+enum sum_flag : unsigned {
+  met_plus_infinity = 1,
+  met_minus_infinity = 2,
+  met_nan = met_plus_infinity | met_minus_infinity,
+  overflowed = 4,
+  too_many = 8,
+  past_bound = 16,
+  sum_errors = overflowed | too_many | past_bound
+};
+
+FLOATOMIC_FUNCTION const char* sum_error_text(unsigned flags) {
+  if ((flags & past_bound) != 0) {
+    return "floatomic: a contribution to a reproducible sum is past the given bound or, with no "
+           "bound, larger than in the first pass";
+  }
+  if ((flags & too_many) != 0) return "floatomic: too many contributions to a reproducible sum";
+  return "floatomic: a reproducible sum of finite numbers overflows its type";
+}
+
+// A float, a double, or the members of a complex number or other struct of them.
+template <class T, bool = has_members<T>>
+struct reals_of {
+  static_assert(is_float_or_double<T>,
+                "floatomic: reproducible sums take floats, doubles, and complex numbers or "
+                "member-wise structs of them");
+  using real = T;
+  static constexpr int count = 1;
+};
+template <class T>
+struct reals_of<T, true> {
+  using real = member_of<T>;
+  static constexpr int count = member_count<T>;
+};
+
+template <class T>
+FLOATOMIC_FUNCTION auto reals_in(const T& x) {
+  return detail::from_bytes<pack<typename reals_of<T>::real, reals_of<T>::count>>(x);
+}
+
+// A finite number is its digits times 2^position.
+template <class Real>
+struct float_parts {
+  using format = float_format<Real>;
+  static constexpr int precision = format::fraction_bits + 1;
+  static constexpr int last_position =
+      static_cast<int>(format::infinity >> format::fraction_bits) - 2;
+
+  word64 digits;
+  int position;
+  bool is_negative;
+  unsigned flags;  // Not zero if it is not finite.
+
+  FLOATOMIC_FUNCTION explicit float_parts(Real x) : is_negative(detail::has_sign_bit(x)), flags(0) {
+    const word64 bits = detail::magnitude_bits(x);
+    const auto exponent = static_cast<int>(bits >> format::fraction_bits);
+    position = exponent > 0 ? exponent - 1 : 0;
+    digits = bits - (static_cast<word64>(position) << format::fraction_bits);
+    if (bits >= format::infinity) {
+      flags = bits > format::infinity ? met_nan
+              : is_negative           ? met_minus_infinity
+                                      : met_plus_infinity;
+    }
+  }
+
+  // In units of 2^unit, rounded toward zero.
+  template <int Words>
+  FLOATOMIC_FUNCTION wide<Words> in_units(int unit) const {
+    return wide<1>{{digits}}.template shifted<Words>(position - unit).negated_if(is_negative);
+  }
+};
+
+// The float nearest to sum times 2^unit, or the IEEE result if the flags hold a NaN or infinity.
+template <class Real, int Words>
+FLOATOMIC_FUNCTION Real rounded(const wide<Words>& sum, int unit, unsigned& flags) {
+  using format = float_format<Real>;
+  using word = typename format::word;
+  if ((flags & met_nan) == met_nan) return detail::from_bytes<Real>(word{format::quiet_nan});
+  if ((flags & met_nan) != 0) {
+    return detail::from_bytes<Real>(static_cast<word>(
+        format::infinity | ((flags & met_minus_infinity) != 0 ? format::sign : 0)));
+  }
+  const wide<Words> magnitude = sum.negated_if(sum.is_negative());
+  const int top = magnitude.highest_bit();
+  if (top < 0) return 0;
+  const int wanted = top + unit - format::fraction_bits;
+  const int position = wanted > 0 ? wanted : 0;
+  const int guard = position - unit - 1;
+  const word64 guarded = magnitude.bits_from(guard);
+  const bool rounds_up =
+      (guarded & 1) != 0 && ((guarded & 2) != 0 || magnitude.has_bits_below(guard));
+  word64 bits = (static_cast<word64>(position) << format::fraction_bits) + (guarded >> 1) +
+                (rounds_up ? 1 : 0);
+  if (position > float_parts<Real>::last_position || bits >= format::infinity) {
+    flags |= overflowed;
+    bits = format::infinity;
+  }
+  return detail::from_bytes<Real>(static_cast<word>(bits | (sum.is_negative() ? format::sign : 0)));
+}
+
+}  // namespace floatomic::detail

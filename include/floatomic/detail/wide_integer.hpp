@@ -1,0 +1,81 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+#pragma once
+
+#include <floatomic/detail/bits.hpp>
+
+// Two's-complement integers of several words, lowest first. No loop here indexes by a run-time
+// value, so a GPU keeps short ones in registers.
+namespace floatomic::detail {
+
+template <int Words>
+struct wide {
+  word64 at[Words];
+
+  FLOATOMIC_FUNCTION bool is_negative() const { return at[Words - 1] >> 63 != 0; }
+
+  friend FLOATOMIC_FUNCTION wide operator+(wide a, const wide& b) {
+    word64 carry = 0;
+    for (int i = 0; i < Words; ++i) {
+      const word64 sum = a.at[i] + b.at[i];
+      a.at[i] = sum + carry;
+      carry = sum < b.at[i] || a.at[i] < sum ? 1 : 0;
+    }
+    return a;
+  }
+
+  FLOATOMIC_FUNCTION wide negated_if(bool condition) const {
+    wide flipped;
+    for (int i = 0; i < Words; ++i) flipped.at[i] = condition ? ~at[i] : at[i];
+    return flipped + wide{{condition ? word64{1} : 0}};
+  }
+
+  // The 64 bits from `position` up. Zeros lie below the number, and its sign above.
+  FLOATOMIC_FUNCTION word64 bits_from(int position) const {
+    const int word = position >> 6, shift = position & 63;
+    const word64 low = word_at(word);
+    return shift == 0 ? low : low >> shift | word_at(word + 1) << (64 - shift);
+  }
+
+  // Times 2^left, rounded down.
+  template <int ResultWords>
+  FLOATOMIC_FUNCTION wide<ResultWords> shifted(int left) const {
+    wide<ResultWords> result;
+    for (int i = 0; i < ResultWords; ++i) result.at[i] = bits_from(64 * i - left);
+    return result;
+  }
+
+  // The position of the highest set bit, or -1.
+  FLOATOMIC_FUNCTION int highest_bit() const {
+    int position = -1;
+    for (int i = 0; i < Words; ++i) {
+      if (at[i] != 0) position = 64 * i + 63 - leading_zeros(at[i]);
+    }
+    return position;
+  }
+
+  FLOATOMIC_FUNCTION bool has_bits_below(int position) const {
+    bool found = false;
+    for (int i = 0; i < Words; ++i) {
+      const int count = position - 64 * i;
+      if (count > 0) found |= (count >= 64 ? at[i] : at[i] << (64 - count)) != 0;
+    }
+    return found;
+  }
+
+ private:
+  FLOATOMIC_FUNCTION word64 word_at(int index) const {
+    word64 word = index >= Words && is_negative() ? ~word64{0} : 0;
+    for (int i = 0; i < Words; ++i) word = i == index ? at[i] : word;
+    return word;
+  }
+
+  static FLOATOMIC_FUNCTION int leading_zeros(word64 x) {
+#if defined(FLOATOMIC_PASS_NVIDIA)
+    return __clzll(static_cast<long long>(x));
+#else
+    return __builtin_clzll(x);
+#endif
+  }
+};
+
+}  // namespace floatomic::detail

@@ -1,0 +1,108 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+#pragma once
+
+#include <floatomic/detail/active_backend.hpp>
+#include <floatomic/detail/fixed_point.hpp>
+
+#include <stdexcept>
+
+namespace floatomic {
+namespace detail {
+
+// An integer wide enough for every finite Real, and for 2^62 of them added up.
+template <class Real>
+class exact_real {
+  using parts = float_parts<Real>;
+  static constexpr int words = (parts::last_position + parts::precision + 63) / 64 + 1;
+
+ public:
+  // Touches only the words that the number and its carry reach.
+  FLOATOMIC_FUNCTION void add(const parts& x) {
+    flags_ |= x.flags;
+    if (x.flags != 0) return;
+    const int first = x.position / 64;
+    const wide<2> addend = x.template in_units<2>(64 * first);
+    const wide<3> sum =
+        wide<3>{{sum_.at[first], sum_.at[first + 1], 0}} + addend.template shifted<3>(0);
+    sum_.at[first] = sum.at[0];
+    sum_.at[first + 1] = sum.at[1];
+    const word64 carry = sum.at[2];  // 1, 0 or -1
+    for (int i = first + 2; carry != 0 && i < words; ++i) {
+      sum_.at[i] += carry;
+      if (sum_.at[i] != (carry == 1 ? 0 : carry)) break;
+    }
+  }
+
+  FLOATOMIC_FUNCTION void add(const exact_real& other) {
+    const bool was_negative = sum_.is_negative(),
+               signs_agree = was_negative == other.sum_.is_negative();
+    sum_ = sum_ + other.sum_;
+    flags_ |= other.flags_ | (signs_agree && sum_.is_negative() != was_negative ? too_many : 0U);
+  }
+
+  FLOATOMIC_FUNCTION Real value(unsigned& errors) const {
+    unsigned flags = flags_;
+    const Real result = detail::rounded<Real>(sum_, 0, flags);
+    errors |= flags & sum_errors;
+    return result;
+  }
+
+ private:
+  wide<words> sum_{};
+  unsigned flags_ = 0;
+};
+
+// A namespace of its own keeps our functions out of argument-dependent lookup on this type.
+namespace isolated {
+
+/// A sum that rounds nothing until it is read, and so is the same in every order. It starts at 0.
+template <class T>
+class exact_sum {
+  using real = typename reals_of<T>::real;
+  static constexpr int count = reals_of<T>::count;
+
+ public:
+  using value_type = T;
+
+  FLOATOMIC_FUNCTION exact_sum& operator+=(const T& x) { return add<false>(x); }
+  FLOATOMIC_FUNCTION exact_sum& operator-=(const T& x) { return add<true>(x); }
+
+  FLOATOMIC_FUNCTION exact_sum& operator+=(const exact_sum& other) {
+    for (int m = 0; m < count; ++m) members_[m].add(other.members_[m]);
+    return *this;
+  }
+  friend FLOATOMIC_FUNCTION exact_sum operator+(exact_sum a, const exact_sum& b) { return a += b; }
+
+  /// The nearest T. If finite terms overflow it, this throws std::overflow_error on the host, and
+  /// stops the kernel on a GPU.
+  FLOATOMIC_FUNCTION T value() const {
+    unsigned errors = 0;
+    pack<real, count> result;
+    for (int m = 0; m < count; ++m) result.at[m] = members_[m].value(errors);
+#if defined(FLOATOMIC_PASS_HOST)
+    if (errors != 0) throw std::overflow_error(sum_error_text(errors));
+#else
+    if (errors != 0) native_primitives::stop(sum_error_text(errors));
+#endif
+    return detail::from_bytes<T>(result);
+  }
+
+ private:
+  template <bool Negates>
+  FLOATOMIC_FUNCTION exact_sum& add(const T& x) {
+    const auto reals = detail::reals_in(x);
+    for (int m = 0; m < count; ++m) {
+      members_[m].add(float_parts<real>(Negates ? detail::negated(reals.at[m]) : reals.at[m]));
+    }
+    return *this;
+  }
+
+  exact_real<real> members_[count];
+};
+
+}  // namespace isolated
+}  // namespace detail
+
+using detail::isolated::exact_sum;
+
+}  // namespace floatomic

@@ -1,0 +1,84 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "exact_sum/terms.hpp"
+
+#include <floatomic/detail/reproducible_cell.hpp>
+#include <floatomic/exact_sum.hpp>
+
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <complex>
+
+namespace {
+
+template <class T>
+T sum_of(const std::vector<T>& values) {
+  floatomic::exact_sum<T> halves[2];
+  for (std::size_t i = 0; i < values.size(); ++i) halves[i % 2] += values[i];
+  return (halves[0] + halves[1]).value();
+}
+
+template <class Real>
+struct ExactSum : testing::Test {};
+using reals = testing::Types<float, double>;
+TYPED_TEST_SUITE(ExactSum, reals, );
+
+TYPED_TEST(ExactSum, IsTheNearestFloat) {
+  std::mt19937_64 random(1);
+  for (unsigned trial = 0; trial < 2000; ++trial) {
+    const auto values =
+        terms::draw<TypeParam>(random, 1 + trial % 60, terms::draw_top<TypeParam>(random),
+                               1 + trial % 300, trial % 2 == 0);
+    const TypeParam sum = sum_of(values);
+    const double error = terms::error_of(sum, values);
+    const TypeParam next = std::nextafter(sum, error > 0 ? INFINITY : -INFINITY);
+    ASSERT_LE(2 * std::abs(error), std::abs(static_cast<double>(next) - sum)) << "trial " << trial;
+  }
+}
+
+TYPED_TEST(ExactSum, RoundsTiesToEven) {
+  using limits = std::numeric_limits<TypeParam>;
+  const TypeParam eps = limits::epsilon();
+  EXPECT_EQ(sum_of<TypeParam>({1, eps / 2}), 1);
+  EXPECT_EQ(sum_of<TypeParam>({1, eps, eps / 2}), 1 + 2 * eps);
+  EXPECT_EQ(sum_of<TypeParam>({-1, -eps / 2, -limits::denorm_min()}), -1 - eps);
+}
+
+TYPED_TEST(ExactSum, GivesIeeeResultsAndReportsOverflow) {
+  using limits = std::numeric_limits<TypeParam>;
+  const TypeParam inf = limits::infinity(), big = limits::max();
+  EXPECT_EQ(sum_of<TypeParam>({big, big, -inf}), -inf);
+  EXPECT_TRUE(std::isnan(sum_of<TypeParam>({inf, 1, -inf})));
+  EXPECT_TRUE(std::isnan(sum_of<TypeParam>({1, limits::quiet_NaN()})));
+  EXPECT_EQ(sum_of<TypeParam>({big, -big, big, 0, big, -big}), big);
+  EXPECT_THROW(sum_of<TypeParam>({big, big}), std::overflow_error);
+}
+
+TYPED_TEST(ExactSum, ReportsTooManyTermsInsteadOfWrapping) {
+  floatomic::exact_sum<TypeParam> sum;
+  sum += 1;
+  for (int i = 0; i < 3000; ++i) sum = sum + sum;  // All bits have left the top by now.
+  EXPECT_THROW(sum.value(), std::overflow_error);
+}
+
+TYPED_TEST(ExactSum, AddsComplexNumbers) {
+  using number = std::complex<TypeParam>;
+  EXPECT_EQ(sum_of<number>({{1e30F, 2}, {1, 1e-30F}, {-1e30F, -2}}), number(1, 1e-30F));
+}
+
+// No test can make 2^49 contributions, so this one starts from a cell that has had them.
+TYPED_TEST(ExactSum, AFullScatterCellIsReported) {
+  using namespace floatomic::detail;
+  using cell = reproducible_cell<TypeParam>;
+  word64 words[cell::words] = {};
+  reproducible_status status{};
+  const reproducible_cells<TypeParam, settings<>> cells{words, 1, &status, to_word(TypeParam{1})};
+  for (int i = 0; i < 1000; ++i) cells.add(0, 1);
+  EXPECT_EQ(status.errors, 0U);
+  words[cell::head] = word64{1} << 61;
+  for (int i = 0; i < 1000; ++i) cells.add(0, 1);
+  EXPECT_EQ(status.errors, too_many);
+}
+
+}  // namespace

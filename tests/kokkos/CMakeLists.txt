@@ -1,0 +1,15 @@
+add_executable(kokkos_test
+  main.cpp value_types.cpp kernel_shapes.cpp reducers.cpp scatter.cpp reproducible.cpp)
+target_link_libraries(kokkos_test PRIVATE floatomic_test_body)
+
+add_executable(kokkos_bounds_test bounds.cpp)
+target_compile_definitions(kokkos_bounds_test PRIVATE KOKKOS_ENABLE_DEBUG_BOUNDS_CHECK=)
+target_link_libraries(kokkos_bounds_test PRIVATE floatomic_test_base)
+
+foreach(test kokkos_test kokkos_bounds_test)
+  floatomic_use_kernels(${test} KOKKOS)
+  floatomic_add_test(${test} ${test})
+  set_tests_properties(${test} PROPERTIES LABELS kokkos)
+endforeach()
+set_tests_properties(kokkos_bounds_test PROPERTIES
+  PASS_REGULAR_EXPRESSION "scatter index out of bounds")

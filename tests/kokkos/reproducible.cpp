@@ -1,0 +1,159 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "kokkos/contributions.hpp"
+
+namespace kokkos_test {
+
+template <class T, class Policy = fa::policy<>, class... Bound>
+void scatter_into(const Kokkos::View<T*>& target, const std::vector<contribution<T>>& all,
+                  Bound... bound) {
+  using Sums = fa::ScatterReproducibleSum<T*, space, Policy>;
+  fa::parallel_scatter("test", all.size(), contribute<Sums>{upload(all)}, Sums(target, bound...));
+}
+
+template <class T, class Policy = fa::policy<>, class... Bound>
+std::vector<T> scattered(const std::vector<T>& start, const std::vector<contribution<T>>& all,
+                         Bound... bound) {
+  const auto target = upload(start);
+  scatter_into<T, Policy>(target, all, bound...);
+  return download(target);
+}
+
+template <class T>
+T reduced(const std::vector<T>& values) {
+  const auto view = upload(values);
+  fa::exact_sum<T> total;
+  Kokkos::parallel_reduce(
+      values.size(), KOKKOS_LAMBDA(std::size_t i, fa::exact_sum<T>& sum) { sum += view(i); },
+      fa::ReproducibleSum<T>(total));
+  return total.value();
+}
+
+template <class Real>
+struct Reproducible : testing::Test {
+  using limits = std::numeric_limits<Real>;
+  static constexpr std::size_t cells = 400;
+  std::vector<contribution<Real>> all = hard_contributions<Real>(cells);
+  std::vector<Real> zeros = std::vector<Real>(cells);
+};
+using reals = testing::Types<float, double>;
+TYPED_TEST_SUITE(Reproducible, reals, );
+
+TYPED_TEST(Reproducible, EachCellIsWithinAnEpsilonOfItsOwnMagnitudes) {
+  std::mt19937_64 random(5);
+  std::vector<TypeParam> start = this->zeros;
+  std::vector<std::vector<TypeParam>> by_cell(this->cells);
+  for (const auto& c : this->all) by_cell[c.cell].push_back(c.value);
+  for (std::size_t cell = 0; cell < this->cells; cell += 2) {
+    const bool is_alike = cell % 4 == 0 && !by_cell[cell].empty();
+    start[cell] = is_alike ? by_cell[cell][0]
+                           : terms::draw<TypeParam>(random, 1, terms::draw_top<TypeParam>(random),
+                                                    1, false)[0];
+    by_cell[cell].push_back(start[cell]);
+  }
+  const std::vector<TypeParam> sums = scattered(start, this->all);
+  for (std::size_t cell = 0; cell < this->cells; ++cell) {
+    double magnitudes = 0;
+    for (const TypeParam x : by_cell[cell]) magnitudes += std::abs(x);
+    ASSERT_LE(std::abs(terms::error_of(sums[cell], by_cell[cell])),
+              TestFixture::limits::epsilon() * magnitudes)
+        << "cell " << cell;
+    // With no contribution far below the largest, nothing is lost before the one rounding.
+    if (cell % 10 == 5 || cell % 100 == 0) {
+      ASSERT_EQ(sums[cell], reduced(by_cell[cell])) << "cell " << cell;
+    }
+  }
+}
+
+TYPED_TEST(Reproducible, BitsDependOnNeitherOrderNorBackEndNorProcessor) {
+  const std::vector<TypeParam> sums = scattered(this->zeros, this->all);
+  std::mt19937_64 random(9);
+  std::shuffle(this->all.begin(), this->all.end(), random);
+  EXPECT_TRUE(same_bits(scattered(this->zeros, this->all), sums));
+  std::reverse(this->all.begin(), this->all.end());
+  EXPECT_TRUE(same_bits(
+      scattered<TypeParam, fa::policy<fa::backend::cas, fa::direct>>(this->zeros, this->all),
+      sums));
+  // Every build, on every processor, must arrive at this one digest.
+  std::uint64_t digest = 0;
+  for (const TypeParam x : sums) digest = digest * 1000003 + fa::detail::to_word(x);
+  EXPECT_EQ(digest, sizeof(TypeParam) == 4 ? 17281105570358852234U : 14339318569816413280U);
+}
+
+TYPED_TEST(Reproducible, ASmallTermSurvivesInEveryOrder) {
+  std::vector<TypeParam> values = {-1e8, 1, 1e8};
+  do {
+    const std::vector<contribution<TypeParam>> three = {
+        {0, values[0]}, {0, values[1]}, {0, values[2]}};
+    EXPECT_EQ(scattered<TypeParam>({0}, three)[0], 1);
+    EXPECT_EQ((scattered<TypeParam, fa::policy<>>({0}, three, TypeParam{1e8})[0]), 1);
+    EXPECT_EQ(reduced(values), 1);
+  } while (std::next_permutation(values.begin(), values.end()));
+}
+
+TYPED_TEST(Reproducible, NanAndInfinityGiveIeeeResults) {
+  const TypeParam big = TestFixture::limits::infinity(), no = TestFixture::limits::quiet_NaN();
+  const std::vector<contribution<TypeParam>> odd = {{0, big}, {0, 1}, {1, big}, {1, -big},
+                                                    {2, -no}, {3, 1}, {4, big}};
+  const std::vector<TypeParam> start = {1, 1, 1, -big, -big, -no, -0.0},
+                               expected = {big, no, no, -big, no, -no, -0.0};
+  EXPECT_TRUE(same_bits(scattered(start, odd), expected));
+  EXPECT_TRUE(same_bits(scattered<TypeParam, fa::policy<>>(start, odd, TypeParam{1}), expected));
+}
+
+TYPED_TEST(Reproducible, ErrorsAreReportedAndLeaveTheTargetAlone) {
+  const TypeParam big = TestFixture::limits::max();
+  const auto target = upload<TypeParam>({1, 2});
+  const auto message = [&](const std::vector<contribution<TypeParam>>& some, auto... bound) {
+    try {
+      scatter_into<TypeParam, fa::policy<>>(target, some, bound...);
+    } catch (const std::exception& error) {
+      return std::string(error.what());
+    }
+    return std::string();
+  };
+  EXPECT_NE(message({{0, 5}, {1, big}, {1, big}}).find("overflows"), std::string::npos);
+  EXPECT_NE(message({{0, 5}, {1, -5.5}}, TypeParam{5}).find("past the given bound"),
+            std::string::npos);
+  EXPECT_NE(message({}, TypeParam{-1}).find("must be finite"), std::string::npos);
+  EXPECT_EQ(download(target), (std::vector<TypeParam>{1, 2}));
+  EXPECT_EQ(scattered<TypeParam>({big}, {{0, big}, {0, -big}, {0, -big}})[0], 0);
+  EXPECT_TRUE(scattered<TypeParam>({}, {}).empty());
+}
+
+KERNEL_TEST(ReproducibleKernel, SumsComplexNumbersIntoARank2ViewTwice) {
+  using number = Kokkos::complex<double>;
+  using Sums = fa::ScatterReproducibleSum<number**>;
+  const Kokkos::View<number**, Kokkos::LayoutLeft> target("target", 2, 2);
+  const Sums sums(target);
+  for (int round = 0; round < 2; ++round) {
+    sums.accumulate(space(), [](const Sums::accessor& out) {
+      Kokkos::parallel_for(
+          teams(10, Kokkos::AUTO), KOKKOS_LAMBDA(const team& member) {
+            Kokkos::parallel_for(Kokkos::TeamThreadRange(member, 100),
+                                 [&](int i) { out(i % 2, 1) -= number(0.1, i); });
+          });
+    });
+  }
+  EXPECT_EQ(download(target), (std::vector<number>{0, 0, {-100, -49000}, {-100, -50000}}));
+}
+
+// The limit is out of a test's reach, so the kernel moves the count there.
+KERNEL_TEST(ReproducibleKernel, ReportsTooManyTruncatedFloats) {
+  using Sums = fa::ScatterReproducibleSum<float*>;
+  const Kokkos::View<float*> target("target", 1);
+  const auto add_tiny_term = [&](std::uint64_t earlier) {
+    fa::parallel_scatter(
+        1,
+        KOKKOS_LAMBDA(int, const Sums::accessor& out) {
+          out.cells.status->truncated = earlier;
+          out(0) += 1;
+          out(0) += 1e-30F;
+        },
+        Sums(target));
+  };
+  EXPECT_NO_THROW(add_tiny_term((std::uint64_t{1} << 34) - 1));
+  EXPECT_THROW(add_tiny_term(std::uint64_t{1} << 34), std::overflow_error);
+}
+
+}  // namespace kokkos_test

@@ -1,0 +1,72 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+// Kokkos' value types under the shared test body, run by Kokkos' teams.
+
+#include "kokkos/support.hpp"
+
+#include "harness/describe.hpp"
+#include "harness/perform.hpp"
+#include "harness/types.hpp"
+
+#include <algorithm>
+
+namespace kokkos_test {
+
+using harness::job;
+
+template <class T>
+void execute(job& work) {
+  const std::size_t words = work.size / sizeof(job) + 1;
+  const Kokkos::View<job*, Kokkos::HostSpace, Kokkos::MemoryTraits<Kokkos::Unmanaged>> host(&work,
+                                                                                            words);
+  const Kokkos::View<job*> device("job", words);
+  Kokkos::deep_copy(device, host);
+
+  const int threads = std::min(work.threads, work.step_count);
+  const int team_size = on_host ? (work.one_block ? std::min(threads, space().concurrency()) : 1)
+                                : std::min(threads, 100);
+  const int league_size = work.one_block ? 1 : std::min((threads + team_size - 1) / team_size, 64);
+  const std::size_t bytes = work.scratch_bytes();
+  Kokkos::parallel_for(
+      teams(league_size, team_size).set_scratch_size(0, Kokkos::PerTeam(static_cast<int>(bytes))),
+      KOKKOS_LAMBDA(const team& member) {
+        job& shared = device(0);
+        unsigned char* const cells = shared.cells_in(member.team_shmem().get_shmem(bytes));
+        const int thread = member.team_rank();
+        harness::copy_share(cells, shared.cells(), shared.cell_bytes(), thread, team_size);
+        member.team_barrier();
+        harness::performer<T, fa::policy<>>::run(
+            shared, cells, member.league_rank() * team_size + thread, league_size * team_size);
+        member.team_barrier();
+        harness::copy_share(shared.cells(), cells, shared.cell_bytes(), thread, team_size);
+      });
+  Kokkos::deep_copy(host, device);
+}
+
+template <class T>
+void enrol(const harness::type_facts& type) {
+  harness::subject s = harness::describe<T>(type, "kokkos");
+  s.on_gpu = !on_host;
+  s.memories.push_back(harness::memory::scratch);
+  s.execute = execute<T>;
+  harness::subjects().push_back(s);
+}
+
+void enrol_kokkos_types() {
+  using namespace harness;
+  enrol<float>({"float", binary32});
+  enrol<types::pair>({"pair", binary32, 2});
+  enrol<Kokkos::complex<float>>({"complex_float", binary32, 2});
+  enrol<Kokkos::complex<double>>({"complex_double", binary64, 2});
+  enrol<Kokkos::pair<float, float>>({"kokkos_pair", binary32, 2, meaning::lexical});
+  enrol<Kokkos::Array<double, 3>>({"array_of_doubles", binary64, 3});
+  enrol<Kokkos::ValLocScalar<double, int>>({"val_loc", binary64, 1, meaning::indexed, 4});
+#if defined(KOKKOS_HALF_T_IS_FLOAT) && !KOKKOS_HALF_T_IS_FLOAT
+  enrol<Kokkos::Experimental::half_t>({"half", binary16});
+#endif
+#if defined(KOKKOS_BHALF_T_IS_FLOAT) && !KOKKOS_BHALF_T_IS_FLOAT
+  enrol<Kokkos::Experimental::bhalf_t>({"bfloat16", bfloat16});
+#endif
+}
+
+}  // namespace kokkos_test

@@ -1,0 +1,27 @@
+add_executable(mpi_test operations.cpp)
+target_link_libraries(mpi_test PRIVATE floatomic_test_base floatomic::mpi)
+if(NOT FLOATOMIC_GPU)
+  floatomic_use_kernels(mpi_test KOKKOS)
+endif()
+
+# Open MPI's settings for few cores, for root, and for staying on loopback. Others ignore them.
+set(environment
+  OMP_NUM_THREADS=1 OMP_PROC_BIND=false OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
+  OMPI_MCA_rmaps_base_oversubscribe=1 PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe
+  OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,vader OMPI_MCA_btl_vader_single_copy_mechanism=none
+  OMPI_MCA_oob_tcp_if_include=lo)
+
+function(add_mpi_test name ranks program)
+  floatomic_add_test(${name} "${MPIEXEC_EXECUTABLE}" ${MPIEXEC_NUMPROC_FLAG} ${ranks}
+                     $<TARGET_FILE:${program}> ${ARGN})
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT "${environment}" RESOURCE_LOCK mpi LABELS kokkos)
+endfunction()
+
+foreach(ranks 1 2 3 4)
+  add_mpi_test(mpi_on_${ranks} ${ranks} mpi_test --gtest_brief=1)
+endforeach()
+
+if(TARGET mpi_sum)
+  add_mpi_test(example.mpi_sum 3 mpi_sum)
+  set_tests_properties(example.mpi_sum PROPERTIES PASS_REGULAR_EXPRESSION "sum 0.75, first peak at 0")
+endif()
