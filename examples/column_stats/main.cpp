@@ -1,0 +1,82 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+// The sum, minimum and maximum of each column of a sparse matrix. Start with kernels.hpp.
+
+#include "column_stats/baseline.hpp"
+#include "column_stats/kernels.hpp"
+#include "column_stats/options.hpp"
+#include "column_stats/transfer.hpp"
+#include "matrix/generate.hpp"
+#include "matrix/matrix_market.hpp"
+
+#include <cstdio>
+#include <exception>
+
+namespace column_stats {
+
+// Only a kernel can tell what the device does.
+template <class Value>
+const char* add_technique() {
+  int uses = 0;
+  Kokkos::parallel_reduce(
+      "column_stats::method", 1,
+      KOKKOS_LAMBDA(int, int& answer) {
+        answer += static_cast<int>(floatomic::method_of<Value>(floatomic::operation::add).uses);
+      },
+      uses);
+  return floatomic::name_of(static_cast<floatomic::technique>(uses));
+}
+
+template <class Value, class Real>
+void analyse(const matrix::sparse_matrix& m, const options& given) {
+  const entries<Value> a = upload<Value, Real>(m);
+  const columns<Value> stats(static_cast<std::size_t>(m.columns));
+  const double on_kokkos = seconds_to_scatter(a, columns_on_kokkos<Value>{stats});
+  const double on_floatomic = seconds_to_scatter(a, stats);
+  if constexpr (is_real<Value>) find_missing_rows(a, stats);
+  if (given.reproducible) sum_reproducibly(a, stats.sum);
+  const Value sum =
+      given.reproducible ? total<floatomic::exact_sum<Value>>(a).value() : total<Value>(a);
+  if (given.csv_path) write_csv(*given.csv_path, stats);
+
+  std::printf("matrix    %d x %d, %zu entries, %s %s\n", m.rows, m.columns, a.value.size(),
+              is_real<Value> ? "real" : "complex", given.single ? "float" : "double");
+  std::printf("sum       %s\n", text(sum).c_str());
+  if constexpr (is_real<Value>) {
+    const auto extremes = range(a);
+    std::printf("min       %s\nmax       %s\n", text(extremes.first).c_str(),
+                text(extremes.second).c_str());
+  }
+  const Kokkos::DefaultExecutionSpace space;
+  std::printf("back end  %s, on Kokkos' %s; sums by %s\n", floatomic::default_backend::name,
+              space.name(), given.reproducible ? "integer adds" : add_technique<Value>());
+  std::printf("scatter   %.1f us; on Kokkos::atomic_* %.1f us, %.2f times as long\n",
+              on_floatomic * 1e6, on_kokkos * 1e6, on_kokkos / on_floatomic);
+  if (KOKKOS_VERSION < 30500 && space.concurrency() == 1) {
+    std::puts("          (in this serial Kokkos, Kokkos::atomic_* is plain code and not atomic)");
+  }
+}
+
+template <class Real>
+void analyse_in(const matrix::sparse_matrix& m, const options& given) {
+  m.is_complex ? analyse<Kokkos::complex<Real>, Real>(m, given) : analyse<Real, Real>(m, given);
+}
+
+}  // namespace column_stats
+
+int main(int argc, char** argv) try {
+  const column_stats::options given = column_stats::parse_options(argc, argv);
+  if (given.help) return std::fputs(column_stats::usage, stdout), 0;
+  const matrix::sparse_matrix m = given.matrix_path ? matrix::read_matrix_market(*given.matrix_path)
+                                                    : matrix::generate_matrix(50000, 64);
+  const Kokkos::ScopeGuard kokkos(argc, argv);
+  given.single ? column_stats::analyse_in<float>(m, given)
+               : column_stats::analyse_in<double>(m, given);
+  return 0;
+} catch (const std::invalid_argument& error) {
+  std::fprintf(stderr, "column_stats: %s\n%s", error.what(), column_stats::usage);
+  return 2;
+} catch (const std::exception& error) {
+  std::fprintf(stderr, "column_stats: %s\n", error.what());
+  return 1;
+}
