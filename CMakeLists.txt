@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(floatomic VERSION 0.0.1 LANGUAGES CXX)
+project(floatomic VERSION 0.1.0 LANGUAGES CXX)
 
 set(FLOATOMIC_BACKEND AUTO CACHE STRING "The default back end: AUTO, CUDA, PTX, HIP or CAS")
 option(FLOATOMIC_ENABLE_TESTS "Build the tests" OFF)

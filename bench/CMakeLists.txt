@@ -22,3 +22,10 @@ endfunction()
 
 floatomic_add_benchmark(bench_atomics atomics/main.cpp atomics/floats.cpp atomics/doubles.cpp
                         atomics/structs.cpp atomics/indexed_and_halves.cpp)
+
+# An older Kokkos lacks the peers: atomics and ScatterView for structs.
+if(Kokkos_VERSION VERSION_GREATER_EQUAL 4)
+  floatomic_add_benchmark(bench_scatter scatter/main.cpp scatter/sizes.cpp
+                          scatter/kernel_inputs.cpp scatter/reproducible.cpp)
+  target_link_libraries(bench_scatter PRIVATE floatomic_matrix)
+endif()

@@ -7,10 +7,14 @@ target_include_directories(floatomic_test_base INTERFACE . "${PROJECT_SOURCE_DIR
 target_link_libraries(floatomic_test_base INTERFACE
   floatomic::core floatomic_warnings GTest::gtest Threads::Threads)
 
+# How a program built on a GPU Kokkos ends on a machine with no GPU.
+set(no_gpu "libcuda.so.1: cannot open|cudaErrorNoDevice|cudaErrorInsufficientDriver|hipErrorNoDevice")
+
 # floatomic_add_test(NAME COMMAND...): exit code 77 reports a skip, and a hang is a failure.
 function(floatomic_add_test name)
   add_test(NAME ${name} COMMAND ${ARGN})
-  set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 600)
+  set_tests_properties(${name} PROPERTIES TIMEOUT 600
+    SKIP_RETURN_CODE 77 SKIP_REGULAR_EXPRESSION "${no_gpu}")
 endfunction()
 
 # floatomic_add_gtest(NAME SOURCES ... [LIBRARIES ...]): a host program with GoogleTest's main.
@@ -54,3 +58,12 @@ endif()
 if(OpenCL_FOUND)
   add_subdirectory(opencl)
 endif()
+
+# What `ctest -L kokkos` needs: the part of the suite that another Kokkos could change.
+add_custom_target(kokkos_programs)
+foreach(program kokkos_test kokkos_bounds_test mpi_test mpi_sum public_names floatomic-info
+                column_stats quick_start histogram max_by_magnitude)
+  if(TARGET ${program})
+    add_dependencies(kokkos_programs ${program})
+  endif()
+endforeach()

@@ -11,9 +11,9 @@
 #include <algorithm>
 #include <numeric>
 
-using namespace Kokkos;  // Our names must not clash with theirs.
-
 namespace kokkos_test {
+
+using namespace Kokkos;  // Our names must not clash with theirs.
 
 // Each call takes a ticket, so a lost, doubled or misplaced update shows.
 struct ticket_office {

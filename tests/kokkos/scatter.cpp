@@ -18,9 +18,9 @@ using Sum = fa::ScatterSum<double*>;
 bool is_serial() { return space().concurrency() == 1; }
 
 // Every method must leave the bits that a serial loop over `combine` does.
-template <class Target, class T, class Combine>
+template <class Target, class T = typename Target::value_type>
 void expect_serial_result(const std::vector<T>& pool, const std::vector<T>& starts,
-                          Combine combine) {
+                          std::common_type_t<T (*)(T, T)> combine) {
   std::mt19937 random(3);
   for (const std::size_t cells : {1U, 7U, 300U, 2500U, 20000U}) {
     std::vector<T> initial(cells), values(30000);

@@ -24,10 +24,20 @@ void reduce(typename Reducer::value_type& x) {
 
 #if defined(ARGMIN_WITHOUT_INDEX)  // ArgMin and ArgMax take a value with an index
 template void reduce<floatomic::ArgMin<double>>(double&);
-#elif defined(COMPLEX_MAX)            // complex numbers have no min or max
+#elif defined(COMPLEX_MAX)              // complex numbers have no min or max
 template void reduce<floatomic::Max<Kokkos::complex<double>>>(Kokkos::complex<double>&);
-#elif defined(NO_REDUCTION_IDENTITY)  // give another type a Kokkos::reduction_identity
+#elif defined(NO_REDUCTION_IDENTITY)    // give another type a Kokkos::reduction_identity
 template void reduce<floatomic::Min<ordered>>(ordered&);
+#elif defined(SCATTER_OF_RANK_4)        // a scatter target has rank 1, 2 or 3
+floatomic::ScatterSum<double****>::accessor accessor;
+#elif defined(SCATTER_INTO_WRONG_VIEW)  // the View must be writable, with the scatter's value type
+const floatomic::ScatterSum<double*> target(Kokkos::View<const double*>{});
+#elif defined(SCATTER_WITH_TOO_FEW_INDICES)  // one integer index for each dimension
+void body(const floatomic::ScatterSum<double**>::accessor& out) { out(0) += 1; }
+#elif defined(SCATTER_WITH_OTHER_OPERATION)  // this is not the scatter's operation
+void body(const floatomic::ScatterMax<double*>::accessor& out) { out(0) += 1; }
+#elif defined(REPRODUCIBLE_INTEGERS)         // reproducible sums take floats, doubles
+const int count = floatomic::detail::reals_of<int>::count;
 #else
 template void reduce<floatomic::Max<double>>(double&);
 #endif

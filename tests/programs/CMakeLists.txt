@@ -1,0 +1,32 @@
+# The examples, floatomic-info and the docs, as their readers meet them.
+find_package(Python3 REQUIRED COMPONENTS Interpreter)
+
+floatomic_add_test(docs Python3::Interpreter "${CMAKE_CURRENT_SOURCE_DIR}/docs_test.py")
+
+function(expect_output program pattern)
+  if(TARGET ${program})
+    floatomic_add_test(${program} ${program})
+    set_tests_properties(${program} PROPERTIES PASS_REGULAR_EXPRESSION "${pattern}" LABELS kokkos)
+  endif()
+endfunction()
+
+expect_output(floatomic-info "floatomic ${PROJECT_VERSION}\nconfigured back end: .*Host.* float .*GPU: ")
+expect_output(quick_start "first sum -31000, lowest peak -3.5")
+expect_output(max_by_magnitude "pivot -3000")
+expect_output(histogram "totals 24999.75 24999.75 24999.75 24999.75")
+
+if(TARGET column_stats)
+  floatomic_add_test(column_stats Python3::Interpreter
+                     "${CMAKE_CURRENT_SOURCE_DIR}/column_stats_test.py" $<TARGET_FILE:column_stats>)
+  set_tests_properties(column_stats PROPERTIES LABELS kokkos)
+endif()
+
+if(TARGET floatomic::floatomic)
+  add_executable(public_names public_names.cpp)
+  floatomic_use_kernels(public_names KOKKOS)
+  if(TARGET floatomic::mpi AND NOT FLOATOMIC_GPU)
+    target_link_libraries(public_names PRIVATE floatomic::mpi)
+    target_compile_definitions(public_names PRIVATE FLOATOMIC_HAS_MPI)
+  endif()
+  expect_output(public_names "all names work")
+endif()

@@ -1,0 +1,101 @@
+# SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+"""Turns benchmark results into a page of tables, and a chart beside it with the same name."""
+
+import argparse
+import sys
+from pathlib import Path
+from typing import Callable, Iterable
+
+from chart import chart
+from results import (PEERS, Cell, Results, Row, atomic_rows, cells_by_operation, geometric_mean,
+                     number, ratio, read)
+
+
+def table(header: list[str], lines: Iterable[list[str]]) -> str:
+    def line(cells: list[str]) -> str:
+        escaped = (cell.replace("|", "\\|").replace("<", "&lt;") for cell in cells)
+        return "| " + " | ".join(escaped) + " |\n"
+
+    return line(header) + "|---" + "|--:" * (len(header) - 1) + "|\n" + "".join(map(line, lines))
+
+
+def summary(results: Results) -> str:
+    def line(name: str, cells: list[Cell]) -> list[str]:
+        def mean(ours: str, *rivals: str) -> str:
+            return number(geometric_mean(ratio(cell, ours, rivals) for cell in cells))
+
+        worst = min(filter(None, (ratio(cell, "auto", ["Kokkos"]) for cell in cells)), default=None)
+        return [name, mean("auto", "Kokkos"), number(worst), mean("auto", "atomic_ref"),
+                mean("auto", "plain-CAS"), mean("auto", "split"), mean("auto", "cuda"),
+                mean("auto", "cas")]
+
+    return table(["Default policy, over", "Kokkos", "Kokkos, worst cell", "`atomic_ref`",
+                  "plain CAS", "split by hand", "our `cuda`", "our `cas`"],
+                 (line(*item) for item in cells_by_operation(results).items()))
+
+
+def by_pattern(rows: dict[str, Row], show: Callable[[Cell], str]) -> str:
+    columns = list(dict.fromkeys(column for row in rows.values() for column in row))
+    return table(["", *columns], ([name, *(show(row.get(column, {})) for column in columns)]
+                                  for name, row in rows.items()))
+
+
+def by_contender(rows: dict[str, Row], ours: list[str], rivals: list[str]) -> str:
+    peers = [name for name in rivals if name in PEERS]
+    return table(
+        ["", *ours, *rivals, *(f"{name} / best peer" for name in ours)],
+        ([column if name == "kernels" else f"{name}, {column}",
+          *(number(cell.get(contender)) for contender in ours + rivals),
+          *(number(ratio(cell, contender, peers)) for contender in ours)]
+         for name, row in rows.items() for column, cell in row.items()))
+
+
+def page(results: Results, chart_name: str) -> str:
+    def rows_with(word: str) -> dict[str, Row]:
+        return {name: row for name, row in results.rows.items() if word in name.split(",")[0]}
+
+    context, atomics = results.context, atomic_rows(results)
+    scatter = (["parallel_scatter", "atomic_view"], ["Kokkos", "ScatterView"])
+    sections = [
+        (atomics, "Single atomics: geometric means",
+         f"![Chart]({chart_name})\n\n{summary(results)}"),
+        (atomics, "Single atomics: G updates/s, and the ratio to Kokkos", by_pattern(
+            atomics,
+            lambda c: f"{number(c.get('auto'))} ({number(ratio(c, 'auto', ['Kokkos']))})")),
+        (atomics, "Single atomics: ratio to the best peer / a bare integer atomic / a plain store",
+         by_pattern(atomics, lambda c: " / ".join(
+             number(ratio(c, "auto", rivals)) for rivals in (PEERS, ["integer"], ["no-atomic"])))),
+        (rows_with("kernels"), "Application kernels: G updates/s",
+         by_contender(rows_with("kernels"), *scatter)),
+        (rows_with("scatter"), "Scatter by number of cells: G updates/s",
+         by_contender(rows_with("scatter"), *scatter)),
+        (rows_with("reproducible"), "Reproducible sums of doubles: G updates/s",
+         by_contender(rows_with("reproducible"), ["two-pass", "bounded"], ["Kokkos", "sort"])),
+    ]
+    title = (f"# Results on {context['device']}\n\nWritten by `scripts/bench`, with "
+             f"{context['compiler']} and Kokkos {context.get('kokkos', 'absent')}. "
+             "A ratio above 1 means that floatomic is faster.\n")
+    return title + "".join(f"\n## {name}\n\n{body}" for rows, name, body in sections if rows)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("page", type=Path, help="the Markdown file to write")
+    parser.add_argument("json", type=Path, nargs="+", help="from --benchmark_out")
+    arguments = parser.parse_args()
+    if arguments.page.suffix != ".md":
+        parser.error("the page to write comes first, and ends in .md")
+    try:
+        results = read(arguments.json)
+    except (OSError, ValueError) as error:
+        sys.exit(f"report: {error}")
+    if not results.rows:
+        sys.exit("report: no benchmark ran")
+    picture = arguments.page.with_suffix(".svg")
+    arguments.page.write_text(page(results, picture.name), encoding="utf-8")
+    if atomic_rows(results):
+        picture.write_text(chart(results), encoding="utf-8")
+
+
+if __name__ == "__main__":
+    main()

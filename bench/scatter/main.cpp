@@ -1,0 +1,15 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+// Whole kernels: parallel_scatter by size, application kernels, and reproducible sums.
+// Usage: bench_scatter [FILE.mtx...] [Google Benchmark's options]
+
+#include "scatter/histogram.hpp"
+
+int main(int argc, char** argv) {
+  return bench::run_suite(argc, argv, [](int count, char** arguments) {
+    Kokkos::push_finalize_hook([] { bench::input_in_use() = {}; });
+    bench::add_real_kernels({arguments + 1, arguments + count});
+    bench::add_size_rows();
+    bench::add_reproducible_rows();
+  });
+}

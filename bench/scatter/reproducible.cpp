@@ -1,0 +1,67 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+// Reproducible sums against Kokkos' plain add, and against sorting for a segmented sum.
+
+#include "scatter/histogram.hpp"
+
+#include <Kokkos_Sort.hpp>
+
+#include <cstdint>
+
+namespace bench {
+
+using sum_problem = problem<histogram<double>>;
+using sort_keys = Kokkos::View<std::uint64_t*>;
+
+// Sorts the updates by cell and then by number, and sums each cell's run in that order.
+void sort_and_sum(const histogram<double>& input, const sort_keys& keys,
+                  const Kokkos::View<double*>& target) {
+  Kokkos::parallel_for(
+      input.count, KOKKOS_LAMBDA(int i) {
+        keys(i) = static_cast<std::uint64_t>(input.bin(i)) << 32 | static_cast<unsigned>(i);
+      });
+  Kokkos::sort(keys);
+  Kokkos::parallel_for(
+      input.count, KOKKOS_LAMBDA(int first) {
+        const std::uint64_t cell = keys(first) >> 32;
+        if (first > 0 && keys(first - 1) >> 32 == cell) return;
+        double sum = 0;
+        for (int i = first; i < input.count && keys(i) >> 32 == cell; ++i) {
+          sum += input.weight(static_cast<unsigned>(keys(i)));
+        }
+        target(cell) += sum;
+      });
+}
+
+void add_reproducible_rows() {
+  using Sums = floatomic::ScatterReproducibleSum<double*>;
+  for (const int decades : {0, 12}) {
+    for (const int bits : {10, 20}) {
+      const auto make = [=] {
+        return make_histogram<double>(
+            1 << bits, scatter_count, at_random(1 << bits), [=](unsigned i) {
+              const double digits = 2 * (uniform(~i) + uniform(i + 0x40000000U) * 0x1p-32) - 1;
+              return decades == 0 ? digits
+                                  : digits * std::exp2(-3.32 * decades * uniform(i + 0x80000000U));
+            });
+      };
+      const std::string name =
+          std::string(decades == 0 ? "reproducible, uniform" : "reproducible, 12 decades") +
+          (bits == 10 ? "/rand-1K" : "/rand-1M");
+      add_contender(name, "two-pass", make,
+                    [](const sum_problem& p) { return p.by_parallel_scatter(Sums(p.target)); });
+      add_contender(name, "bounded", make, [](const sum_problem& p) {
+        return p.by_parallel_scatter(Sums(p.target, 1.0));
+      });
+      add_contender(name, "Kokkos", make, [](const sum_problem& p) {
+        return p.measure([&] { p.launch_on(kokkos_atomics<sum_problem::view_type>{p.target}); });
+      });
+      add_contender(name, "sort", make, [](const sum_problem& p) {
+        const sort_keys keys("keys", static_cast<std::size_t>(p.kernel.count));
+        return p.measure([&] { sort_and_sum(p.kernel, keys, p.target); });
+      });
+    }
+  }
+}
+
+}  // namespace bench
