@@ -162,17 +162,25 @@ class ptx_primitives : public nvidia_primitives {
     return value;
   }
 
+  static constexpr bool predicates = true;
+
+  // The result is undefined if the condition is false.
   template <class S, bool IsMax, class Integer>
-  static FLOATOMIC_DEVICE Integer fetch_extreme(Integer* cell, Integer value) {
-#define FLOATOMIC_EXTREME(type, r)                                                                 \
-    if constexpr (IsMax) { FLOATOMIC_PTX_UPDATE("atom", ".max" type " %0, [%1], %0;" : "+" r(value) : "l"(cell)) } \
-    else { FLOATOMIC_PTX_UPDATE("atom", ".min" type " %0, [%1], %0;" : "+" r(value) : "l"(cell)) }
+  static FLOATOMIC_DEVICE Integer fetch_extreme(Integer* cell, Integer value, bool condition = true) {
+    Integer old;
+#define FLOATOMIC_EXTREME_BY(name, r)                                                     \
+    FLOATOMIC_PTX_UPDATE("{ .reg .pred p; setp.ne.u32 p, %3, 0; @p atom", name " %0, [%1], %2; }" \
+                         : "=" r(old) : "l"(cell), r(value), "r"(unsigned{condition}))
+#define FLOATOMIC_EXTREME(type, r)                                  \
+    if constexpr (IsMax) { FLOATOMIC_EXTREME_BY(".max" type, r) }   \
+    else { FLOATOMIC_EXTREME_BY(".min" type, r) }
     if constexpr (std::is_same_v<Integer, int>) { FLOATOMIC_EXTREME(".s32", "r") }
     else if constexpr (std::is_same_v<Integer, unsigned>) { FLOATOMIC_EXTREME(".u32", "r") }
     else if constexpr (std::is_signed_v<Integer>) { FLOATOMIC_EXTREME(".s64", "l") }
     else { FLOATOMIC_EXTREME(".u64", "l") }
 #undef FLOATOMIC_EXTREME
-    return value;
+#undef FLOATOMIC_EXTREME_BY
+    return old;
   }
   // clang-format on
 };

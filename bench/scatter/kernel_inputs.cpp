@@ -2,6 +2,11 @@
 
 // Inputs and serial results for the application kernels.
 
+// The serial runs instantiate the kernels with an output that only the host has.
+#if defined(__NVCC__)
+#pragma nv_diag_suppress 20011, 20014
+#endif
+
 #include "matrix/generate.hpp"
 #include "matrix/matrix_market.hpp"
 #include "scatter/histogram.hpp"
@@ -11,11 +16,6 @@
 #include <filesystem>
 #include <numeric>
 #include <random>
-
-// The serial runs instantiate the kernels with an output that only the host has.
-#if defined(__NVCC__)
-#pragma nv_diag_suppress 20011, 20014
-#endif
 
 namespace bench {
 namespace {
@@ -138,9 +138,12 @@ auto make_lennard_jones() {
     }
   }
   Kokkos::deep_copy(neighbours, list);
-  return with_serial_sums(lennard_jones<>{count, upload(atoms), neighbours},
-                          lennard_jones<host>{count, view_of(atoms), list},
-                          Kokkos::View<double* [3]>("forces", count));
+  auto forces = with_serial_sums(lennard_jones<>{count, upload(atoms), neighbours},
+                                 lennard_jones<host>{count, view_of(atoms), list},
+                                 Kokkos::View<double* [3]>("forces", count));
+  // The terms themselves differ where one processor fuses a multiply and an add.
+  for (double& tolerance : forces.tolerance) tolerance += 1e-9;
+  return forces;
 }
 
 // Bin k gets a share near 1/k, as in Zipf's law.

@@ -16,6 +16,23 @@ struct edge {
   KOKKOS_FUNCTION bool operator<(const edge& other) const { return weight < other.weight; }
 };
 
+struct by_magnitude {
+  float x, y;
+
+  KOKKOS_FUNCTION bool operator<(const by_magnitude& other) const {
+    return x * x < other.x * other.x;
+  }
+};
+
+// Its sum counts the terms that went through operator+=.
+struct tally {
+  float sum, joins;
+
+  KOKKOS_FUNCTION tally& operator+=(const tally& other) {
+    return *this = {sum + other.sum, joins + other.joins + 1};
+  }
+};
+
 }  // namespace kokkos_test
 
 template <>
@@ -63,7 +80,7 @@ TEST(Reducers, GiveInfiniteIdentities) {
 
 TEST(Reducers, FillAView) {
   const Kokkos::View<float> result("result");
-  reduce_into(fa::Max<float, space>(result), {-3, -2, -7});
+  reduce_into(fa::Max(result), {-3, -2, -7});
   EXPECT_EQ(download(result)[0], -2);
 }
 
@@ -76,6 +93,15 @@ TEST(Reducers, CombineStructsAsTheAtomicsDo) {
   EXPECT_EQ(reduce<fa::Sum<number>>(std::vector<number>(1000, {1, 2})), number(1000, 2000));
   EXPECT_EQ(reduce<fa::Min<edge>>({{3, 0}, {-1, 1}, {2, 2}}).id, 1);
   EXPECT_EQ(reduce<fa::Min<edge>>({}).id, -1);
+}
+
+TEST(Reducers, SumJoinsWithATypesOwnPlusEquals) {
+  EXPECT_GE(reduce<fa::Sum<tally>>({{1, 0}, {2, 0}}).joins, 2);
+}
+
+TEST(ReducersDeathTest, RefuseAStartThatWouldWin) {
+  by_magnitude start{};
+  EXPECT_DEATH(fa::Max<by_magnitude>(start).init(start), "Kokkos::reduction_identity");
 }
 
 KERNEL_TEST(Reducers, ArgMinAndArgMaxAgreeWithTheAtomicsBitForBit) {

@@ -107,6 +107,27 @@ TEST(Scatter, PicksItsMethodWithinTheMemoryBound) {
   }
 }
 
+TEST(Scatter, KeepsItsViewAlive) {
+  const Kokkos::View<double*> cells("cells", 1);
+  const Sum plain(cells);
+  const fa::ScatterReproducibleSum<double*> reproducible(cells);
+  EXPECT_EQ(cells.use_count(), 3);
+}
+
+struct asks_for_scratch {
+  static constexpr std::size_t bytes = 30000;
+  std::size_t team_shmem_size(int /*team_size*/) const { return bytes; }
+  KOKKOS_FUNCTION void operator()(const team& member, const Sum::accessor& out) const {
+    if (member.team_shmem().get_shmem(bytes) != nullptr) out.access()(0) += 1;
+  }
+};
+
+TEST(Scatter, GivesAFunctorTheScratchThatItAsksFor) {
+  const Kokkos::View<double*> served("served", 1);
+  fa::parallel_scatter(teams(3, 1), asks_for_scratch{}, Sum(served));
+  EXPECT_EQ(download(served)[0], 3);
+}
+
 KERNEL_TEST(Scatter, CountsPast2To31) {
   constexpr std::int64_t count = (std::int64_t{1} << 31) + 5;
   using Max = fa::ScatterMax<double*>;
@@ -174,6 +195,12 @@ KERNEL_TEST(Scatter, LabelsItsKernelsAndStaysOnItsInstance) {
   namespace tools = Kokkos::Tools::Experimental;
   const space instance = Kokkos::Experimental::partition_space(space(), std::vector<int>{1})[0];
   const Kokkos::View<double*> target("target", 4);
+  const auto scatter_by = [&](scatter_method method) {
+    fa::parallel_scatter(
+        "mine", Kokkos::RangePolicy<>(instance, 0, 10000),
+        KOKKOS_LAMBDA(int i, const Sum::accessor& out) { out(i % 4)++; }, Sum(target, {method}));
+  };
+  scatter_by(scatter_method::private_copies);  // Kokkos sets a new instance up on first use.
   tools::set_request_tool_settings_callback([](std::uint32_t, tools::ToolSettings* settings) {
     settings->requires_global_fencing = false;
   });
@@ -188,15 +215,11 @@ KERNEL_TEST(Scatter, LabelsItsKernelsAndStaysOnItsInstance) {
   });
   tools::set_allocate_data_callback([](Kokkos::Tools::SpaceHandle, const char*, const void*,
                                        std::uint64_t) { ++events.allocations; });
-  for (const scatter_method method : methods) {
-    fa::parallel_scatter(
-        "mine", Kokkos::RangePolicy<>(instance, 0, 10000),
-        KOKKOS_LAMBDA(int i, const Sum::accessor& out) { out(i % 4) += 1; }, Sum(target, {method}));
-  }
+  for (const scatter_method method : methods) scatter_by(method);
   tools::set_callbacks({});
   instance.fence();
 
-  EXPECT_EQ(download(target)[3], 7500);
+  EXPECT_EQ(download(target)[3], 10000);
   EXPECT_EQ(std::count(events.kernels.begin(), events.kernels.end(), "mine"), 3);
   for (const std::string& name : events.kernels)
     EXPECT_TRUE(name == "mine" || name.rfind("floatomic::scatter::", 0) == 0) << name;

@@ -36,6 +36,12 @@ const floatomic::ScatterSum<double*> target(Kokkos::View<const double*>{});
 void body(const floatomic::ScatterSum<double**>::accessor& out) { out(0) += 1; }
 #elif defined(SCATTER_WITH_OTHER_OPERATION)  // this is not the scatter's operation
 void body(const floatomic::ScatterMax<double*>::accessor& out) { out(0) += 1; }
+#elif defined(SCATTER_INTO_BARE_VIEW)        // the last argument names the operation too
+void run(const Kokkos::View<double*>& view) { floatomic::parallel_scatter(1, 0, view); }
+#elif defined(BARE_COMMUNICATOR)             // wrap the communicator in floatomic::mpi::ranks
+void run(const floatomic::ScatterReproducibleSum<double*>& sums) {
+  sums.accumulate({}, [](const auto&) {}, 0);
+}
 #elif defined(REPRODUCIBLE_INTEGERS)         // reproducible sums take floats, doubles
 const int count = floatomic::detail::reals_of<int>::count;
 #else

@@ -77,15 +77,17 @@ struct Folding : testing::Test {
     return group;
   }
 
-  // Unsorted addresses are matched once a lane meets its neighbour's or the last lane's.
+  // Unsorted addresses are matched once a lane meets its neighbour's, or two meet the last lane's.
   bool is_matched() {
-    bool descends = false, meets = false;
+    bool descends = false, follows = false;
+    int meet_last = 0;
     for (std::size_t i = 1; i < lanes.size(); ++i) {
       const std::size_t earlier = cell_of[lanes[i - 1]];
       descends |= cell_of[lanes[i]] < earlier;
-      meets |= earlier == cell_of[lanes[i]] || earlier == cell_of[lanes.back()];
+      follows |= earlier == cell_of[lanes[i]];
+      meet_last += earlier == cell_of[lanes.back()] ? 1 : 0;
     }
-    return Lanes::matches && descends && meets;
+    return Lanes::matches && descends && (follows || meet_last >= 2);
   }
 
   affine any_affine() {

@@ -16,8 +16,8 @@
 //   mask match(mask, uint32_t)    the lanes with the same word, if `matches`
 namespace floatomic::detail {
 
-// A scan may work on another form of its values, as ranking.hpp offers. This is the value itself.
-struct unranked {
+// A scan may work on another form of its values, as in scan_form.hpp. This is the value itself.
+struct by_value {
   template <class T>
   static FLOATOMIC_FUNCTION T rank(const T& value) {
     return value;
@@ -25,6 +25,10 @@ struct unranked {
   template <class T>
   static FLOATOMIC_FUNCTION T value_at(const T& rank) {
     return rank;
+  }
+  template <class T, class Combine>
+  static FLOATOMIC_FUNCTION T join(const T& earlier, const T& later, Combine combine) {
+    return combine(earlier, later);
   }
 };
 
@@ -48,8 +52,8 @@ class lane_group {
   }
 
   // Groups the lanes by cell, and combines the values of each group up to this lane, so that its
-  // leader gets the total. Where no cell is shared, this costs two shuffles and a vote.
-  template <class Form = unranked, class T, class Combine>
+  // leader gets the total. Where no cell is shared, this costs two shuffles and two votes.
+  template <class Form = by_value, class T, class Combine>
   FLOATOMIC_FUNCTION T gather(mask lanes, const void* cell, T value, Combine combine) {
     any_shared_ = find_groups(lanes, reinterpret_cast<std::uintptr_t>(cell));
     if (!any_shared_) return value;
@@ -59,7 +63,7 @@ class lane_group {
     // Each round doubles the reach. Voting to stop early takes longer than the rounds it saves.
     for (int reach = 1; reach < width; reach *= 2) {
       const auto earlier = shuffle(lanes, total, source);
-      if (source >= 0) total = combine(earlier, total);
+      if (source >= 0) total = Form::join(earlier, total, combine);
       if (2 * reach < width) source = shuffle(lanes, source, source);
     }
     return Form::template value_at<T>(total);
@@ -107,9 +111,13 @@ class lane_group {
     const int last = Lanes::highest(lanes);
     const std::uint32_t neighbours_low = shuffle(lanes, low, neighbour);
     const bool follows = neighbours_low == low && neighbour >= 0;
-    // A look at one fixed lane finds addresses that repeat with a period.
-    const bool meets_last = Lanes::matches && shuffle(lanes, low, last) == low && id_ != last;
-    if (!any(follows || meets_last) || any(shuffle(lanes, high, last) != high)) return false;
+    // A look at one fixed lane finds addresses that repeat with a period, if two others meet it.
+    mask meet_last = 0;
+    if constexpr (Lanes::matches) {
+      meet_last = Lanes::ballot(lanes, shuffle(lanes, low, last) == low && id_ != last);
+    }
+    if (!any(follows) && (meet_last & (meet_last - 1)) == 0) return false;
+    if (any(shuffle(lanes, high, last) != high)) return false;
 
     // A match takes longer the more addresses differ, and sorted input can do without.
     if constexpr (Lanes::matches) {
@@ -135,7 +143,7 @@ class lane_group {
 };
 
 // Runs `update(total)` once for each group of lanes, and gives each lane its own old value.
-template <class Lanes, bool Returns, class Form = unranked, class T, class Combine, class Update>
+template <class Lanes, bool Returns, class Form = by_value, class T, class Combine, class Update>
 FLOATOMIC_FUNCTION T fold_lanes(const void* cell, T value, Combine combine, Update update) {
   using mask = typename Lanes::mask;
   lane_group<Lanes> group;

@@ -14,12 +14,23 @@ template <class P, class S, bool IsMax, class T>
 FLOATOMIC_FUNCTION T integer_order_step(T* cell, T value) {
   using word = word_of<T>;
   using signed_word = std::make_signed_t<word>;
-  if (detail::has_sign_bit(value)) {
-    return detail::from_bytes<T>(P::template fetch_extreme<S, !IsMax>(reinterpret_cast<word*>(cell),
-                                                                      detail::to_word(value)));
+  const auto if_negative = [&](auto... condition) {
+    return detail::from_bytes<T>(P::template fetch_extreme<S, !IsMax>(
+        reinterpret_cast<word*>(cell), detail::to_word(value), condition...));
+  };
+  const auto if_positive = [&](auto... condition) {
+    return detail::from_bytes<T>(
+        P::template fetch_extreme<S, IsMax>(reinterpret_cast<signed_word*>(cell),
+                                            detail::from_bytes<signed_word>(value), condition...));
+  };
+  const bool is_negative = detail::has_sign_bit(value);
+  if constexpr (P::predicates && !S::is_sequential) {
+    // Behind a branch, the second instruction would wait for the first one's reply.
+    const T negatives_old = if_negative(is_negative), positives_old = if_positive(!is_negative);
+    return is_negative ? negatives_old : positives_old;
+  } else {
+    return is_negative ? if_negative() : if_positive();
   }
-  return detail::from_bytes<T>(P::template fetch_extreme<S, IsMax>(
-      reinterpret_cast<signed_word*>(cell), detail::from_bytes<signed_word>(value)));
 }
 
 // The step is wrong in one case: a NaN beyond the winning end stays in the cell. That step changed

@@ -51,10 +51,11 @@ FLOATOMIC_FUNCTION void add_in_lane_pairs(Member* cell, pack<Member, Count> valu
     const int partner = has_partner ? group.id() ^ 1 : group.id();  // A lane alone serves itself.
     partners_cell = group.shuffle(lanes, cell, partner);
     for (int i = 0; i + 1 < Count; i += 2) {
-      const Member received =
-          group.shuffle(lanes, is_odd ? values.at[i] : values.at[i + 1], partner);
-      values.at[i] = is_odd ? received : values.at[i];
-      values.at[i + 1] = is_odd ? values.at[i + 1] : received;
+      // Copies, as a choice between two elements would move the array out of registers.
+      const Member low = values.at[i], high = values.at[i + 1];
+      const Member received = group.shuffle(lanes, Member(is_odd ? low : high), partner);
+      values.at[i] = is_odd ? received : low;
+      values.at[i + 1] = is_odd ? high : received;
     }
     Lanes::sync(lanes);
   });

@@ -39,6 +39,9 @@ struct basic_primitives {
   template <class S, space Space>
   static constexpr bool orders_integers = false;
 
+  // Whether fetch_extreme takes a third argument, a condition that it obeys without a branch.
+  static constexpr bool predicates = false;
+
   // The threads that run in step with this one, as fold.hpp describes; void if there are none.
   using lanes = void;
 

@@ -41,7 +41,12 @@ struct ranking {
 
   template <class T, class Index>
   static FLOATOMIC_FUNCTION bool beats(T a, Index a_index, T b, Index b_index) {
-    return rank(a) > rank(b) || (rank(a) == rank(b) && a_index < b_index);
+    return outranks(rank(a), a_index, rank(b), b_index);
+  }
+
+  template <class Rank, class Index>
+  static FLOATOMIC_FUNCTION bool outranks(Rank a, Index a_index, Rank b, Index b_index) {
+    return a == b ? a_index < b_index : a > b;
   }
 
  private:

@@ -69,7 +69,7 @@ constexpr misuse combining_misuse() {
 // Some halves, and the float2 of older HIP headers, spell out an assignment that only copies.
 template <class T>
 inline constexpr bool copies_as_bytes =
-    is_scalar<T> || std::is_trivially_copyable_v<T> ||
+    is_indexed<T> || is_scalar<T> || std::is_trivially_copyable_v<T> ||
     (is_declared_memberwise<T> && std::is_trivially_copy_constructible_v<T>);
 
 template <class Cell, class S, bool CanSplit, bool Splits>

@@ -5,6 +5,7 @@
 #include <floatomic/detail/fold.hpp>
 #include <floatomic/detail/integer_order.hpp>
 #include <floatomic/detail/member_add.hpp>
+#include <floatomic/detail/scan_form.hpp>
 #include <floatomic/detail/whole_value.hpp>
 
 #include <type_traits>
@@ -28,19 +29,9 @@ class updater {
   struct combine {
     template <class T>
     FLOATOMIC_FUNCTION T operator()(const T& earlier, const T& later) const {
-      if constexpr (Op::orders && std::is_unsigned_v<T>) {
-        return earlier > later ? earlier : later;
-      } else {
-        return detail::combined<Op, S>(earlier, later);
-      }
+      return detail::combined<Op, S>(earlier, later);
     }
   };
-
-  // Lanes compare scalars by rank, which takes one instruction.
-  template <class T>
-  using scan_form =
-      std::conditional_t<Op::orders && is_scalar<T>,
-                         ranking<std::is_same_v<Op, max_op>, S::propagates_nan>, unranked>;
 
  public:
   template <class T>
@@ -116,7 +107,8 @@ class updater {
         return !change_by(value)(copy);
       };
       const typename P::backoff backoff;
-      if (loses() || (backoff.after_read() && loses())) return detail::from_bytes<T>(seen);
+      if (loses() || (!S::in_block && backoff.after_read() && loses()))
+        return detail::from_bytes<T>(seen);
       return fold(cell, value, [&](T total) { return commit(cell, total, seen); });
     } else {
       return fold(cell, value, [&](T total) { return commit(cell, total); });
@@ -127,8 +119,8 @@ class updater {
   static FLOATOMIC_FUNCTION T fold(T* cell, T value, Update update) {
     constexpr method chosen = method_for<T>();
     if constexpr (chosen.folds_lanes) {
-      return detail::fold_lanes<typename P::lanes, Returns, scan_form<T>>(cell, value, combine{},
-                                                                          update);
+      return detail::fold_lanes<typename P::lanes, Returns, scan_form<Op, S, T>>(cell, value,
+                                                                                 combine{}, update);
     } else {
       return update(value);
     }

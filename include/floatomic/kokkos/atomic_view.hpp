@@ -77,10 +77,14 @@ class atomic_view {
   }
 
   /// For kernels written against ScatterView, which ask for access first.
-  KOKKOS_FUNCTION const atomic_view& access() const { return *this; }
+  template <class Contribution = void>
+  KOKKOS_FUNCTION const atomic_view& access() const {
+    return *this;
+  }
 
   KOKKOS_FUNCTION const view_type& view() const { return view_; }
   KOKKOS_FUNCTION std::size_t extent(unsigned dimension) const { return view_.extent(dimension); }
+  KOKKOS_FUNCTION int extent_int(unsigned dimension) const { return view_.extent_int(dimension); }
   KOKKOS_FUNCTION std::size_t size() const { return view_.size(); }
 
  private:

@@ -21,7 +21,9 @@ class scatter_target {
 
   template <class View, class = std::enable_if_t<Kokkos::is_view<View>::value>>
   explicit scatter_target(const View& view, scatter_options options = {})
-      : cells_(cell_array<DataType>::template of<Space>(view)), options_(options) {}
+      : cells_(cell_array<DataType>::template of<Space>(view)),
+        options_(options),
+        view_(std::make_shared<View>(view)) {}
 
   template <class Execution, class Functor>
   friend scatter_method run_scatter(const scatter_target& target, const std::string& label,
@@ -40,7 +42,8 @@ class scatter_target {
   scatter_method run(const std::string& label, const Execution& execution,
                      const Functor& functor) const {
     const scatter_method asked = options_.method;
-    const bool is_open = asked == scatter_method::automatic;
+    // System scope says that others update the target too.
+    const bool is_open = asked == scatter_method::automatic && !settings_of<Policy>::in_system;
     if constexpr (on_host) {
       if ((is_open || asked == scatter_method::plain) &&
           execution_space(execution.space()).concurrency() == 1) {
@@ -77,6 +80,7 @@ class scatter_target {
 
   cell_array<DataType> cells_;
   scatter_options options_;
+  std::shared_ptr<const void> view_;  // Keeps the cells alive.
   std::shared_ptr<workspace> memory_ = std::make_shared<workspace>();
 };
 
@@ -108,13 +112,16 @@ using ScatterArgMax = ScatterMax<detail::indexed_data<DataType>, Space, Policy>;
 template <class Execution, class Functor, class Target>
 scatter_method parallel_scatter(const std::string& label, const Execution& execution,
                                 const Functor& functor, const Target& target) {
+  static_assert(
+      !Kokkos::is_view<Target>::value,
+      "floatomic: the last argument names the operation too; write ScatterSum<double*>(view)");
   using space = typename Target::execution_space;
   const auto range = detail::as_execution_policy<space>(execution);
   constexpr bool spaces_agree = std::is_same_v<typename decltype(range)::execution_space, space>;
   static_assert(spaces_agree,
                 "floatomic: the execution policy and the scatter target name different execution "
                 "spaces; give the target the policy's space as its second template argument");
-  if constexpr (spaces_agree) {
+  if constexpr (spaces_agree && !Kokkos::is_view<Target>::value) {
     return run_scatter(target, label, range, functor);
   } else {
     return scatter_method::automatic;

@@ -9,6 +9,9 @@ namespace floatomic {
 namespace detail {
 
 template <class T>
+using own_plus_equals = decltype(std::declval<T&>() += std::declval<const T&>());
+
+template <class T>
 using users_sum_identity = decltype(Kokkos::reduction_identity<T>::sum());
 template <class T>
 using users_min_identity = decltype(Kokkos::reduction_identity<T>::min());
@@ -22,7 +25,7 @@ KOKKOS_INLINE_FUNCTION T reduction_start() {
   if constexpr (!Op::orders) {
     if constexpr (is_own && compiles<users_sum_identity, T>) {
       return Kokkos::reduction_identity<T>::sum();
-    } else if constexpr (is_own) {
+    } else if constexpr (is_own && std::is_default_constructible_v<T>) {
       return T{};
     } else {
       return detail::from_bytes<T>(char{0});
@@ -32,7 +35,17 @@ KOKKOS_INLINE_FUNCTION T reduction_start() {
   } else if constexpr (is_own && !Op::is_max && compiles<users_min_identity, T>) {
     return Kokkos::reduction_identity<T>::min();
   } else {
-    return detail::extreme_identity<Op, T>();
+    const T infinite = detail::extreme_identity<Op, T>();
+    if constexpr (is_own && has_members<T>) {
+      // An order by magnitude, say, would let this start beat everything.
+      if (T start = infinite;
+          !Op::template apply<settings<>>(start, detail::from_bytes<T>(char{0}))) {
+        Kokkos::abort(
+            "floatomic: infinite members do not lose under this type's operator; give the type a "
+            "Kokkos::reduction_identity");
+      }
+    }
+    return infinite;
   }
 }
 
@@ -53,7 +66,13 @@ class basic_reducer {
   }
 
   KOKKOS_FUNCTION void join(value_type& into, const value_type& from) const {
-    into = detail::checked_combine<Op, Policy>(into, from);
+    // Kokkos' Sum joins with +=, so a type written for it may have nothing else.
+    if constexpr (!Op::orders && std::is_class_v<value_type> && !is_scalar<value_type> &&
+                  !is_declared_memberwise<value_type> && compiles<own_plus_equals, value_type>) {
+      into += from;
+    } else {
+      into = detail::checked_combine<Op, Policy>(into, from);
+    }
   }
 
 #if KOKKOS_VERSION < 30700
@@ -88,6 +107,16 @@ template <class T, class Space = Kokkos::HostSpace, class Policy = policy<>>
 struct Max : detail::basic_reducer<Max<T, Space, Policy>, detail::max_op, T, Space, Policy> {
   using Max::basic_reducer::basic_reducer;
 };
+
+template <class T, class... Properties>
+Sum(const Kokkos::View<T, Properties...>&)
+    -> Sum<T, typename Kokkos::View<T, Properties...>::memory_space>;
+template <class T, class... Properties>
+Min(const Kokkos::View<T, Properties...>&)
+    -> Min<T, typename Kokkos::View<T, Properties...>::memory_space>;
+template <class T, class... Properties>
+Max(const Kokkos::View<T, Properties...>&)
+    -> Max<T, typename Kokkos::View<T, Properties...>::memory_space>;
 
 /// Min and Max of a floatomic::indexed or Kokkos::ValLocScalar.
 template <class T, class Space = Kokkos::HostSpace, class Policy = policy<>>

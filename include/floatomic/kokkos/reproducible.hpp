@@ -6,6 +6,7 @@
 #include <floatomic/kokkos/parallel_scatter.hpp>
 #include <floatomic/kokkos/reducers.hpp>
 
+#include <memory>
 #include <stdexcept>
 #include <string>
 
@@ -53,6 +54,8 @@ struct reproducible_accessor {
   KOKKOS_FUNCTION element operator()(Indices... indices) const {
     return {*this, shape.offset(indices...)};
   }
+
+  KOKKOS_FUNCTION const reproducible_accessor& access() const { return *this; }
 
   KOKKOS_FUNCTION std::size_t extent(unsigned dimension) const {
     return static_cast<std::size_t>(shape.extents[dimension]);
@@ -112,6 +115,7 @@ class ScatterReproducibleSum {
   template <class View, class = std::enable_if_t<Kokkos::is_view<View>::value>>
   explicit ScatterReproducibleSum(const View& view)
       : target_(detail::cell_array<DataType>::template of<Space>(view)),
+        view_(std::make_shared<View>(view)),
         count_(target_.shape.size() * accessor::reals),
         words_(Kokkos::ViewAllocateWithoutInitializing("floatomic::reproducible"),
                static_cast<std::size_t>(count_ * cell::words + status_words)) {}
@@ -132,7 +136,10 @@ class ScatterReproducibleSum {
   template <class Launch, class Ranks = detail::single_process>
   void accumulate(const execution_space& space, const Launch& launch,
                   [[maybe_unused]] const Ranks& ranks = {}) const {
-    constexpr bool is_shared = !std::is_same_v<Ranks, detail::single_process>;
+    static_assert(std::is_class_v<Ranks>,
+                  "floatomic: wrap the communicator in floatomic::mpi::ranks");
+    constexpr bool is_shared =
+        std::is_class_v<Ranks> && !std::is_same_v<Ranks, detail::single_process>;
     auto* const status =
         reinterpret_cast<detail::reproducible_status*>(words_.data() + count_ * cell::words);
     const typename accessor::cells_type cells{words_.data(), count_, status, bound_};
@@ -201,6 +208,7 @@ class ScatterReproducibleSum {
   }
 
   detail::cell_array<DataType> target_;
+  std::shared_ptr<const void> view_;  // Keeps the target alive.
   std::int64_t count_;
   Kokkos::View<detail::word64*, typename execution_space::memory_space> words_;
   detail::word_of<real_type> bound_ = detail::float_format<real_type>::infinity;

@@ -38,7 +38,7 @@ inline void at_mpi_finalize(MPI_Comm_delete_attr_function* release, void* handle
 
 template <class T>
 MPI_Datatype mpi_datatype() {
-  static_assert(std::is_trivially_copyable_v<T> || is_scalar<T>,
+  static_assert(copies_as_bytes<T>,
                 "floatomic: MPI sends bytes, so the type must be trivially copyable");
   require_running_mpi();
   static MPI_Datatype type = [] {

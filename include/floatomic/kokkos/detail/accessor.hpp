@@ -22,6 +22,8 @@ class scatter_element {
   KOKKOS_FUNCTION void update(const T& x) const { contribute<Op>(x); }
   KOKKOS_FUNCTION void operator+=(const T& x) const { contribute<add_op>(x); }
   KOKKOS_FUNCTION void operator-=(const T& x) const { contribute<sub_op>(x); }
+  KOKKOS_FUNCTION void operator++() const { *this += T(1); }
+  KOKKOS_FUNCTION void operator++(int) const { *this += T(1); }
   KOKKOS_FUNCTION void min(const T& x) const { contribute<min_op>(x); }
   KOKKOS_FUNCTION void max(const T& x) const { contribute<max_op>(x); }
 
@@ -60,6 +62,9 @@ struct scatter_accessor {
     return {cells.data + cells.shape.offset(indices...), with};
   }
 
+  // For kernels written against ScatterView.
+  KOKKOS_FUNCTION const scatter_accessor& access() const { return *this; }
+
   KOKKOS_FUNCTION std::size_t extent(unsigned dimension) const {
     return static_cast<std::size_t>(cells.shape.extents[dimension]);
   }
@@ -83,6 +88,7 @@ struct private_copy {
 
   // We know no neutral value for a type's own operator.
   static constexpr bool is_possible = Op::template kind_of<T> != kind::own_operator &&
+                                      Op::template kind_of<T> != kind::unsupported &&
                                       (Op::orders || sub_op::kind_of<T> != kind::own_operator);
 
   // Changes no cell: -0 in a sum, and otherwise what loses to everything, a NaN included.
@@ -108,9 +114,9 @@ struct private_copy {
   static KOKKOS_FUNCTION T merged(const T& a, const T& b) { return detail::combined<Op, S>(a, b); }
 
   // Even adding -0 would change the bits of a NaN, or flush a subnormal.
-  static KOKKOS_FUNCTION void flush(T* cell, const T& total, sharing with) {
+  static KOKKOS_FUNCTION void flush(T* cell, const T& total) {
     if (Op::orders || !is_negative_zero(total))
-      scatter_element<Op, T, Policy>(cell, with).update(total);
+      scatter_element<Op, T, Policy>(cell, sharing::everybody).update(total);
   }
 
  private:

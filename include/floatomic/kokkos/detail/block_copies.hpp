@@ -51,8 +51,7 @@ struct block_scatter {
       team.team_barrier();
     }
     for (int cell = thread; cell < cells; cell += threads) {
-      copy::flush(target.data + target.shape.offset_of_packed(cell), all[cell * copies],
-                  sharing::everybody);
+      copy::flush(target.data + target.shape.offset_of_packed(cell), all[cell * copies]);
     }
   }
 };
@@ -87,15 +86,18 @@ bool scatter_by_block(const std::string& label, const Execution& execution, cons
   const int threads =
       std::min(preferred_threads,
                with_scratch(teams(space, 1, 1)).team_size_max(kernel, Kokkos::ParallelForTag()));
-  while (2 * kernel.copies <= threads && 0 < kernel.bytes() &&
+  // A min or max mostly reads, so one copy serves a block.
+  while (!Op::orders && 2 * kernel.copies <= threads && 0 < kernel.bytes() &&
          2 * kernel.bytes() <= preferred_bytes) {
     kernel.copies *= 2;
   }
   const std::int64_t resident = std::max(1, space.concurrency() / threads);
   const std::int64_t blocks = std::min(resident, points / (2 * threads) + 1);
-  // Each block flushes every cell, though in order, which is quicker than an update at random.
+  // A block flushes every cell, though in order, which is quicker than updates at random. But its
+  // min or max must first learn what the target knows already, which takes many updates a cell.
+  const bool pays = Op::orders ? 256 * blocks * cells <= points : blocks * cells <= 2 * points;
   if (static_cast<std::size_t>(blocks) * kernel.bytes() > options.memory_bound ||
-      (must_pay && blocks * cells > 2 * points)) {
+      (must_pay && !pays)) {
     return false;
   }
   Kokkos::parallel_for(label, with_scratch(teams(space, static_cast<int>(blocks), threads)),

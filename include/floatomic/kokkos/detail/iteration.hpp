@@ -2,6 +2,7 @@
 #pragma once
 
 #include <Kokkos_Core.hpp>
+#include <floatomic/detail/value_kind.hpp>
 
 #include <cstddef>
 #include <cstdint>
@@ -50,10 +51,21 @@ struct with_accessor {
   }
 };
 
+template <class Functor>
+using asks_for_scratch = decltype(std::declval<const Functor&>().team_shmem_size(1));
+
+template <class Kernel>
+struct with_scratch_request : Kernel {
+  auto team_shmem_size(int team_size) const { return this->functor.team_shmem_size(team_size); }
+};
+
 template <class Execution, class Functor, class Source>
 void for_each_with(const std::string& label, const Execution& execution, const Functor& functor,
                    const Source& source) {
-  Kokkos::parallel_for(label, execution, with_accessor<Functor, Source>{functor, source});
+  using plain = with_accessor<Functor, Source>;
+  using kernel =
+      std::conditional_t<compiles<asks_for_scratch, Functor>, with_scratch_request<plain>, plain>;
+  Kokkos::parallel_for(label, execution, kernel{plain{functor, source}});
 }
 
 // A range of any rank, with its points numbered from 0.

@@ -38,9 +38,8 @@ struct shape {
 
   template <class... Indices>
   KOKKOS_FUNCTION std::int64_t offset(Indices... indices) const {
-    static_assert(
-        sizeof...(Indices) == Rank && (std::is_convertible_v<Indices, std::int64_t> && ...),
-        "floatomic: give one integer index for each dimension of the scatter target");
+    static_assert(sizeof...(Indices) == Rank && (!std::is_floating_point_v<Indices> && ...),
+                  "floatomic: give one integer index for each dimension of the scatter target");
     const std::int64_t at[] = {static_cast<std::int64_t>(indices)...};
     std::int64_t sum = 0;
     for (int d = 0; d < Rank; ++d) {

@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <memory>
+#include <mutex>
 
 // A scatter on host threads, each into a copy of its own.
 namespace floatomic::detail {
@@ -16,6 +17,9 @@ namespace floatomic::detail {
 class workspace {
  public:
   static constexpr std::size_t alignment = 128;  // A pair of cache lines.
+
+  // Held by the scatter that is using the memory.
+  std::mutex in_use;
 
   void* reserve(std::size_t bytes) {
     if (bytes > bytes_) {
@@ -64,7 +68,7 @@ struct thread_copies {
       for (std::int64_t i = begin; i < end; ++i) storage[i] = copy::merged(storage[i], other[i]);
     }
     for (std::int64_t i = begin; i < end; ++i) {
-      copy::flush(target.data + target.shape.offset_of_packed(i), storage[i], sharing::nobody);
+      copy::flush(target.data + target.shape.offset_of_packed(i), storage[i]);
     }
   }
 };
@@ -131,7 +135,10 @@ bool scatter_by_thread(const std::string& label, const Execution& execution, con
     if (!pays && options.method == scatter_method::automatic) return false;
   }
 
-  const copies_type copies{target, static_cast<T*>(memory.reserve(bytes)), spacing, count};
+  const std::unique_lock<std::mutex> lock(memory.in_use, std::try_to_lock);
+  workspace spare;
+  const copies_type copies{target, static_cast<T*>((lock ? memory : spare).reserve(bytes)), spacing,
+                           count};
   detail::scatter_into(copies, label, execution, functor);
   const std::int64_t pieces = (cells + copies.piece_cells - 1) / copies.piece_cells;
   Kokkos::parallel_for("floatomic::scatter::flush",

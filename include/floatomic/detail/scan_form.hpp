@@ -1,0 +1,52 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+#pragma once
+
+#include <floatomic/detail/fold.hpp>
+#include <floatomic/detail/operations.hpp>
+
+#include <type_traits>
+
+// A min or max folds lanes by rank, worked out once, and not by value, ranked anew in each round.
+namespace floatomic::detail {
+
+template <class Rule>
+struct by_rank : Rule {
+  template <class Rank, class Combine>
+  static FLOATOMIC_FUNCTION Rank join(Rank a, Rank b, Combine /*of_values*/) {
+    return a > b ? a : b;
+  }
+};
+
+template <class Rule, class T>
+struct by_rank_and_index {
+  using parts = indexed_parts<T>;
+  using value_type = typename parts::value_type;
+
+  struct key {
+    word_of<value_type> rank;
+    typename parts::index_type index;
+  };
+
+  static FLOATOMIC_FUNCTION key rank(const T& x) {
+    return {Rule::rank(parts::value(x)), parts::index(x)};
+  }
+
+  template <class>
+  static FLOATOMIC_FUNCTION T value_at(key k) {
+    return {Rule::template value_at<value_type>(k.rank), k.index};
+  }
+
+  template <class Combine>
+  static FLOATOMIC_FUNCTION key join(key a, key b, Combine /*of_values*/) {
+    const bool a_wins = Rule::outranks(a.rank, a.index, b.rank, b.index);
+    return {a_wins ? a.rank : b.rank, a_wins ? a.index : b.index};
+  }
+};
+
+template <class Op, class S, class T,
+          class Rule = ranking<std::is_same_v<Op, max_op>, S::propagates_nan>>
+using scan_form =
+    std::conditional_t<Op::orders && is_scalar<T>, by_rank<Rule>,
+                       std::conditional_t<is_indexed<T>, by_rank_and_index<Rule, T>, by_value>>;
+
+}  // namespace floatomic::detail
