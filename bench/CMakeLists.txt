@@ -28,4 +28,15 @@ if(Kokkos_VERSION VERSION_GREATER_EQUAL 4)
   floatomic_add_benchmark(bench_scatter scatter/main.cpp scatter/sizes.cpp
                           scatter/kernel_inputs.cpp scatter/reproducible.cpp)
   target_link_libraries(bench_scatter PRIVATE floatomic_matrix)
+
+  # report/build_cost.py times their compile commands.
+  foreach(name cost_kokkos cost_floatomic)
+    add_library(${name} OBJECT cost/typical.cpp)
+    floatomic_use_kernels(${name} KOKKOS)
+    set_target_properties(${name} PROPERTIES EXPORT_COMPILE_COMMANDS ON)
+    if(FLOATOMIC_GPU STREQUAL "CUDA" AND NOT CMAKE_${FLOATOMIC_LANGUAGE}_COMPILER_ID MATCHES Clang)
+      target_compile_options(${name} PRIVATE --resource-usage)
+    endif()
+  endforeach()
+  target_compile_definitions(cost_floatomic PRIVATE WITH_FLOATOMIC)
 endif()

@@ -118,7 +118,7 @@ struct asks_for_scratch {
   static constexpr std::size_t bytes = 30000;
   std::size_t team_shmem_size(int /*team_size*/) const { return bytes; }
   KOKKOS_FUNCTION void operator()(const team& member, const Sum::accessor& out) const {
-    if (member.team_shmem().get_shmem(bytes) != nullptr) out.access()(0) += 1;
+    if (member.team_shmem().get_shmem(+bytes) != nullptr) out.access()(0) += 1;
   }
 };
 
