@@ -30,6 +30,15 @@ struct warp {
   }
 
 #if __CUDA_ARCH__ >= 700
+  // Whether a lane has its neighbour's word, or two have the last lane's, which finds words that
+  // repeat with a period. The code is straight, so the bare mask is safe and costs no checks.
+  static FLOATOMIC_DEVICE bool glance(std::uint32_t word) {
+    const mask lanes = __activemask();
+    const mask followers = ballot(lanes, __shfl_up_sync(lanes, word, 1) == word) & lanes << 1;
+    const mask like_last = ballot(lanes, shuffle(lanes, word, highest(lanes)) == word);
+    return (followers != 0) | (__popc(like_last) > 2);
+  }
+
   static FLOATOMIC_DEVICE mask match(mask lanes, std::uint32_t word) {
     return __match_any_sync(lanes, word);
   }

@@ -14,6 +14,7 @@
 //   void sync(mask)               orders memory accesses among the lanes
 //   int highest(mask)
 //   mask match(mask, uint32_t)    the lanes with the same word, if `matches`
+//   bool glance(uint32_t)         a quick guess that active lanes share a word, if `matches`
 namespace floatomic::detail {
 
 // A scan may work on another form of its values, as in scan_form.hpp. This is the value itself.
@@ -37,8 +38,12 @@ class lane_group {
  public:
   using mask = typename Lanes::mask;
 
-  // The mask is read once: which lanes run together may change at any later moment.
-  FLOATOMIC_FUNCTION lane_group() : active_(Lanes::active()), id_(Lanes::id()), leader_(id_) {}
+  // Until this is called, a lane is alone. The mask is read once: which lanes run together may
+  // change at any later moment.
+  FLOATOMIC_FUNCTION void meet() {
+    active_ = Lanes::active();
+    leader_ = id_ = Lanes::id();
+  }
 
   // Runs `step(active lanes)`. A full warp gets code of its own, as shuffles under a constant mask
   // need no run-time check that the lanes agree on it.
@@ -51,8 +56,17 @@ class lane_group {
     }
   }
 
+  // Most updates share no cell, and must not pay for the rest.
+  static FLOATOMIC_FUNCTION bool is_worth_trying([[maybe_unused]] const void* cell) {
+    if constexpr (Lanes::matches) {
+      return Lanes::glance(static_cast<std::uint32_t>(reinterpret_cast<std::uintptr_t>(cell)));
+    } else {
+      return true;
+    }
+  }
+
   // Groups the lanes by cell, and combines the values of each group up to this lane, so that its
-  // leader gets the total. Where no cell is shared, this costs two shuffles and two votes.
+  // leader gets the total.
   template <class Form = by_value, class T, class Combine>
   FLOATOMIC_FUNCTION T gather(mask lanes, const void* cell, T value, Combine combine) {
     any_shared_ = find_groups(lanes, reinterpret_cast<std::uintptr_t>(cell));
@@ -111,12 +125,7 @@ class lane_group {
     const int last = Lanes::highest(lanes);
     const std::uint32_t neighbours_low = shuffle(lanes, low, neighbour);
     const bool follows = neighbours_low == low && neighbour >= 0;
-    // A look at one fixed lane finds addresses that repeat with a period, if two others meet it.
-    mask meet_last = 0;
-    if constexpr (Lanes::matches) {
-      meet_last = Lanes::ballot(lanes, shuffle(lanes, low, last) == low && id_ != last);
-    }
-    if (!any(follows) && (meet_last & (meet_last - 1)) == 0) return false;
+    if (!Lanes::matches && !any(follows)) return false;
     if (any(shuffle(lanes, high, last) != high)) return false;
 
     // A match takes longer the more addresses differ, and sorted input can do without.
@@ -135,9 +144,9 @@ class lane_group {
     return true;
   }
 
-  mask active_;
-  int id_;
-  int leader_;        // The last lane of the group.
+  mask active_ = 0;
+  int id_ = 0;
+  int leader_ = 0;    // The last lane of the group.
   int previous_ = 0;  // The group's lane before this one; set only if any_shared_.
   bool any_shared_ = false;
 };
@@ -147,8 +156,11 @@ template <class Lanes, bool Returns, class Form = by_value, class T, class Combi
 FLOATOMIC_FUNCTION T fold_lanes(const void* cell, T value, Combine combine, Update update) {
   using mask = typename Lanes::mask;
   lane_group<Lanes> group;
-  group.together(
-      [&](mask lanes) { value = group.template gather<Form>(lanes, cell, value, combine); });
+  if (group.is_worth_trying(cell)) {
+    group.meet();
+    group.together(
+        [&](mask lanes) { value = group.template gather<Form>(lanes, cell, value, combine); });
+  }
   T old = group.leads() ? update(value) : value;
   if (group.any_shared()) {
     group.together([&](mask lanes) {

@@ -3,6 +3,7 @@
 
 #include <floatomic/detail/float_format.hpp>
 
+#include <cmath>
 #include <type_traits>
 
 namespace floatomic::detail {
@@ -36,12 +37,12 @@ struct ranking {
 
   template <class T>
   static FLOATOMIC_FUNCTION bool beats(const T& a, const T& b) {
-    return rank(a) > rank(b);
+    return !plainly_loses(a, b) && rank(a) > rank(b);
   }
 
   template <class T, class Index>
   static FLOATOMIC_FUNCTION bool beats(T a, Index a_index, T b, Index b_index) {
-    return outranks(rank(a), a_index, rank(b), b_index);
+    return !plainly_loses(a, b) && outranks(rank(a), a_index, rank(b), b_index);
   }
 
   template <class Rank, class Index>
@@ -50,6 +51,16 @@ struct ranking {
   }
 
  private:
+  // On a CPU one comparison settles most calls. It is false for NaNs and ties, flushed or not.
+  template <class T>
+  static FLOATOMIC_FUNCTION bool plainly_loses([[maybe_unused]] const T& a,
+                                               [[maybe_unused]] const T& b) {
+#if defined(FLOATOMIC_PASS_HOST) && !__FINITE_MATH_ONLY__
+    if constexpr (is_float_or_double<T>) return IsMax ? std::isless(a, b) : std::isless(b, a);
+#endif
+    return false;
+  }
+
   // The number of NaNs of one sign, forwards or backwards.
   template <class T>
   static constexpr auto turn = static_cast<word_of<T>>(

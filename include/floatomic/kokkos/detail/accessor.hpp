@@ -36,11 +36,23 @@ class scatter_element {
     if constexpr (can_update<By, T, S, false>) {
       if (with_ == sharing::nobody) {
         detail::update<By, false, typename S::template with<thread_scope>>(cell_, x);
-      } else if (with_ == sharing::block) {
-        detail::update<By, false, typename S::template with<block_scope>>(cell_, x);
       } else {
-        detail::update<By, false, S>(cell_, x);
+        contribute_atomically<By>(cell_, x, with_);
       }
+    }
+  }
+
+  // Out of line on the host, so that a functor stays small enough for its loop to inline.
+  template <class By>
+#if defined(FLOATOMIC_PASS_HOST)
+  __attribute__((noinline))
+#endif
+  static KOKKOS_FUNCTION void
+  contribute_atomically(T* cell, T x, sharing with) {
+    if (with == sharing::block) {
+      detail::update<By, false, typename S::template with<block_scope>>(cell, x);
+    } else {
+      detail::update<By, false, S>(cell, x);
     }
   }
 
@@ -114,9 +126,9 @@ struct private_copy {
   static KOKKOS_FUNCTION T merged(const T& a, const T& b) { return detail::combined<Op, S>(a, b); }
 
   // Even adding -0 would change the bits of a NaN, or flush a subnormal.
-  static KOKKOS_FUNCTION void flush(T* cell, const T& total) {
+  static KOKKOS_FUNCTION void flush(T* cell, const T& total, sharing with) {
     if (Op::orders || !is_negative_zero(total))
-      scatter_element<Op, T, Policy>(cell, sharing::everybody).update(total);
+      scatter_element<Op, T, Policy>(cell, with).update(total);
   }
 
  private:

@@ -51,7 +51,8 @@ struct block_scatter {
       team.team_barrier();
     }
     for (int cell = thread; cell < cells; cell += threads) {
-      copy::flush(target.data + target.shape.offset_of_packed(cell), all[cell * copies]);
+      copy::flush(target.data + target.shape.offset_of_packed(cell), all[cell * copies],
+                  sharing::everybody);
     }
   }
 };

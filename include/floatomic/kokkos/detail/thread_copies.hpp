@@ -61,6 +61,7 @@ struct thread_copies {
 
   // A piece of the first copy stays in the cache while it gathers the others.
   void flush(std::int64_t piece) const {
+    constexpr sharing with = settings_of<Policy>::in_system ? sharing::everybody : sharing::nobody;
     const std::int64_t begin = piece * piece_cells;
     const std::int64_t end = std::min(begin + piece_cells, target.shape.size());
     for (int number = 1; number < count; ++number) {
@@ -68,7 +69,7 @@ struct thread_copies {
       for (std::int64_t i = begin; i < end; ++i) storage[i] = copy::merged(storage[i], other[i]);
     }
     for (std::int64_t i = begin; i < end; ++i) {
-      copy::flush(target.data + target.shape.offset_of_packed(i), storage[i]);
+      copy::flush(target.data + target.shape.offset_of_packed(i), storage[i], with);
     }
   }
 };
@@ -129,9 +130,9 @@ bool scatter_by_thread(const std::string& label, const Execution& execution, con
   const std::size_t bytes = static_cast<std::size_t>(count * spacing) * sizeof(T);
   if (bytes > options.memory_bound) return false;
   if constexpr (compiles<numbered_type, Execution>) {
-    // An atomic update costs about as much as filling and merging this many cells.
-    constexpr std::int64_t cells_per_update = 16;
-    const bool pays = detail::numbered(execution).size() >= count * cells / cells_per_update;
+    // A call, with its few atomic updates, costs about as much as merging this many cells.
+    constexpr std::int64_t cells_per_call = 64;
+    const bool pays = detail::numbered(execution).size() >= count * cells / cells_per_call;
     if (!pays && options.method == scatter_method::automatic) return false;
   }
 
