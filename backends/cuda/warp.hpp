@@ -30,13 +30,15 @@ struct warp {
   }
 
 #if __CUDA_ARCH__ >= 700
-  // Whether a lane has its neighbour's word, or two have the last lane's, which finds words that
-  // repeat with a period. The code is straight, so the bare mask is safe and costs no checks.
-  static FLOATOMIC_DEVICE bool glance(std::uint32_t word) {
+  // Whether a third of the lanes have their neighbour's word (if eager, any lane), or two have the
+  // last lane's, which finds words that repeat with a period. A few duplicates are cheaper left to
+  // the memory system. The code is straight, so the bare mask is safe and costs no checks.
+  static FLOATOMIC_DEVICE bool glance(std::uint32_t word, bool is_eager) {
     const mask lanes = __activemask();
     const mask followers = ballot(lanes, __shfl_up_sync(lanes, word, 1) == word) & lanes << 1;
     const mask like_last = ballot(lanes, shuffle(lanes, word, highest(lanes)) == word);
-    return (followers != 0) | (__popc(like_last) > 2);
+    const bool has_runs = is_eager ? followers != 0 : 3 * __popc(followers) > __popc(lanes);
+    return has_runs || __popc(like_last) > 2;
   }
 
   static FLOATOMIC_DEVICE mask match(mask lanes, std::uint32_t word) {

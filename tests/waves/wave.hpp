@@ -42,7 +42,7 @@ struct simulated_lanes {
   static std::uint32_t shuffle(mask lanes, std::uint32_t word, int source) {
     return static_cast<std::uint32_t>(execute(instruction::shuffle, lanes, word, source));
   }
-  static bool glance(std::uint32_t /*word*/) { return true; }
+  static bool glance(std::uint32_t /*word*/, bool /*is_eager*/) { return true; }
   static mask match(mask lanes, std::uint32_t word) {
     return static_cast<mask>(execute(instruction::match, lanes, word));
   }

@@ -14,7 +14,7 @@
 //   void sync(mask)               orders memory accesses among the lanes
 //   int highest(mask)
 //   mask match(mask, uint32_t)    the lanes with the same word, if `matches`
-//   bool glance(uint32_t)         a quick guess that active lanes share a word, if `matches`
+//   bool glance(uint32_t, bool)   a quick guess that folding pays, if `matches`
 namespace floatomic::detail {
 
 // A scan may work on another form of its values, as in scan_form.hpp. This is the value itself.
@@ -57,9 +57,11 @@ class lane_group {
   }
 
   // Most updates share no cell, and must not pay for the rest.
-  static FLOATOMIC_FUNCTION bool is_worth_trying([[maybe_unused]] const void* cell) {
+  static FLOATOMIC_FUNCTION bool is_worth_trying([[maybe_unused]] const void* cell,
+                                                 [[maybe_unused]] bool is_eager = false) {
     if constexpr (Lanes::matches) {
-      return Lanes::glance(static_cast<std::uint32_t>(reinterpret_cast<std::uintptr_t>(cell)));
+      return Lanes::glance(static_cast<std::uint32_t>(reinterpret_cast<std::uintptr_t>(cell)),
+                           is_eager);
     } else {
       return true;
     }
@@ -153,10 +155,11 @@ class lane_group {
 
 // Runs `update(total)` once for each group of lanes, and gives each lane its own old value.
 template <class Lanes, bool Returns, class Form = by_value, class T, class Combine, class Update>
-FLOATOMIC_FUNCTION T fold_lanes(const void* cell, T value, Combine combine, Update update) {
+FLOATOMIC_FUNCTION T fold_lanes(const void* cell, T value, Combine combine, Update update,
+                                bool is_eager = false) {
   using mask = typename Lanes::mask;
   lane_group<Lanes> group;
-  if (group.is_worth_trying(cell)) {
+  if (group.is_worth_trying(cell, is_eager)) {
     group.meet();
     group.together(
         [&](mask lanes) { value = group.template gather<Form>(lanes, cell, value, combine); });

@@ -119,8 +119,9 @@ class updater {
   static FLOATOMIC_FUNCTION T fold(T* cell, T value, Update update) {
     constexpr method chosen = method_for<T>();
     if constexpr (chosen.folds_lanes) {
-      return detail::fold_lanes<typename P::lanes, Returns, scan_form<Op, S, T>>(cell, value,
-                                                                                 combine{}, update);
+      // Lanes that meet in a CAS loop take turns, so there every duplicate counts.
+      return detail::fold_lanes<typename P::lanes, Returns, scan_form<Op, S, T>>(
+          cell, value, combine{}, update, chosen.uses == technique::cas_loop);
     } else {
       return update(value);
     }
