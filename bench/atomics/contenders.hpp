@@ -9,6 +9,11 @@
 
 #include <type_traits>
 
+// The distribution's Kokkos 3 is serial, and its atomics are plain code.
+#if defined(FLOATOMIC_HAS_KOKKOS) && KOKKOS_VERSION >= 40000
+#define KOKKOS_IS_PEER
+#endif
+
 // The ways to perform one update. `adds_by_cas` decides how many contended adds a GPU is given.
 namespace bench {
 
@@ -91,7 +96,7 @@ struct peer : contender {
   }
 };
 
-#if defined(FLOATOMIC_HAS_KOKKOS)
+#if defined(KOKKOS_IS_PEER)
 struct kokkos : peer<kokkos> {
   static constexpr const char* name = "Kokkos";
 
@@ -167,7 +172,7 @@ struct split_by_hand : contender {
     const auto parts = detail::from_bytes<detail::members_of<T>>(x);
     for (int m = 0; m < detail::member_count<T>; ++m) {
       auto* const member = reinterpret_cast<detail::member_of<T>*>(cell) + m;
-#if defined(FLOATOMIC_HAS_KOKKOS)
+#if defined(KOKKOS_IS_PEER)
       Kokkos::atomic_add(member, parts.at[m]);
 #else
       floatomic::atomic_add(member, parts.at[m], floatomic::policy<floatomic::direct>{});

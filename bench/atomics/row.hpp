@@ -138,10 +138,10 @@ void add_row(const std::shared_ptr<arrays>& store, const std::string& type) {
 #if defined(__CUDACC__)
   enter(ours<backend::cuda>{});
 #endif
-#if defined(FLOATOMIC_HAS_KOKKOS)
-  // Left out is what Kokkos would take minutes over, under a lock, or cannot do before 3.5.
+#if defined(KOKKOS_IS_PEER)
+  // Left out is what Kokkos would take minutes over, under a lock.
   constexpr bool is_slow = !detail::is_word_sized<T> || (sizeof(T) == 2 && Op != op::add);
-  if constexpr (!is_slow && (sizeof(T) <= 8 || KOKKOS_VERSION >= 30500)) enter(kokkos{});
+  if constexpr (!is_slow) enter(kokkos{});
 #endif
 #if defined(__NVCC__)
   if constexpr (detail::is_float_or_double<T>) enter(atomic_ref{});

@@ -188,7 +188,7 @@ KERNEL_TEST(Scatter, BlockCopiesWorkOnAnySpace) {
 struct tool_events {
   std::vector<std::string> kernels;
   std::vector<std::uint32_t> fenced_devices, kernel_devices;
-  int allocations = 0;
+  std::uint64_t allocated_bytes = 0;
 } events;
 
 KERNEL_TEST(Scatter, LabelsItsKernelsAndStaysOnItsInstance) {
@@ -214,7 +214,7 @@ KERNEL_TEST(Scatter, LabelsItsKernelsAndStaysOnItsInstance) {
       events.fenced_devices.push_back(device);
   });
   tools::set_allocate_data_callback([](Kokkos::Tools::SpaceHandle, const char*, const void*,
-                                       std::uint64_t) { ++events.allocations; });
+                                       std::uint64_t bytes) { events.allocated_bytes += bytes; });
   for (const scatter_method method : methods) scatter_by(method);
   tools::set_callbacks({});
   instance.fence();
@@ -227,7 +227,7 @@ KERNEL_TEST(Scatter, LabelsItsKernelsAndStaysOnItsInstance) {
     EXPECT_EQ(device, tools::device_id(instance));
   for (const std::uint32_t device : events.fenced_devices)
     EXPECT_EQ(device, tools::device_id(instance));
-  EXPECT_EQ(events.allocations, 0);
+  EXPECT_EQ(events.allocated_bytes, 0U);
 }
 #else
 TEST(Scatter, LabelsItsKernelsAndStaysOnItsInstance) {

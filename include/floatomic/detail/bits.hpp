@@ -41,7 +41,6 @@ struct pack {
 // nvcc turns a memcpy of anything else into single bytes.
 template <class To, class From>
 FLOATOMIC_FUNCTION void copy_bytes(To& to, From from) {
-  // NOLINTNEXTLINE(bugprone-sizeof-expression): pointers are copied too
   constexpr std::size_t size = sizeof(To) < sizeof(From) ? sizeof(To) : sizeof(From);
   memcpy(static_cast<void*>(&to), static_cast<const void*>(&from), size);
 }
@@ -50,7 +49,7 @@ FLOATOMIC_FUNCTION void copy_bytes(To& to, From from) {
 template <class To, class From>
 FLOATOMIC_FUNCTION To from_bytes(const From& from) {
   union storage {
-    char zeros[sizeof(To)];  // NOLINT(bugprone-sizeof-expression)
+    char zeros[sizeof(To)];
     To value;
     FLOATOMIC_FUNCTION storage() : zeros{} {}
   } to;

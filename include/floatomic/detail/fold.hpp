@@ -100,7 +100,6 @@ class lane_group {
 
   template <class T>
   static FLOATOMIC_FUNCTION T shuffle(mask lanes, const T& value, int source) {
-    // NOLINTNEXTLINE(bugprone-sizeof-expression): pointers are shuffled too
     auto words = detail::from_bytes<pack<std::uint32_t, (sizeof(T) + 3) / 4>>(value);
     for (auto& word : words.at) word = Lanes::shuffle(lanes, word, source & (width - 1));
     return detail::from_bytes<T>(words);

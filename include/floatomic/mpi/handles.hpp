@@ -47,7 +47,7 @@ MPI_Datatype mpi_datatype() {
     check_mpi(MPI_Type_commit(&made));
     at_mpi_finalize(
         [](MPI_Comm, int, void* x, void*) { return MPI_Type_free(static_cast<MPI_Datatype*>(x)); },
-        &type);
+        static_cast<void*>(&type));
     return made;
   }();
   return type;
@@ -90,7 +90,7 @@ MPI_Op mpi_operation() {
     check_mpi(MPI_Op_create(&combine_mpi_buffers<T, Combine>, 0, &made));
     at_mpi_finalize(
         [](MPI_Comm, int, void* x, void*) { return MPI_Op_free(static_cast<MPI_Op*>(x)); },
-        &operation);
+        static_cast<void*>(&operation));
     return made;
   }();
   return operation;

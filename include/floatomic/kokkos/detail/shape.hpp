@@ -84,13 +84,16 @@ struct cell_array {
   template <class Space, class View>
   static cell_array of(const View& view) {
     using parts = data_type_parts<typename View::data_type>;
-    static_assert(std::is_same_v<typename parts::value_type, value_type> && parts::rank == rank,
+    constexpr bool fits =
+        std::is_same_v<typename parts::value_type, value_type> && parts::rank == rank;
+    static_assert(fits,
                   "floatomic: the View must be writable, with the scatter's value type and rank");
     static_assert(Kokkos::SpaceAccessibility<typename Space::execution_space,
                                              typename View::memory_space>::accessible,
                   "floatomic: the scatter's execution space cannot reach this View; name the "
                   "View's space as the second template argument");
-    cell_array cells{view.data(), {}};
+    cell_array cells{};
+    if constexpr (fits) cells.data = view.data();
     for (int d = 0; d < rank; ++d) {
       cells.shape.extents[d] = static_cast<std::int64_t>(view.extent(static_cast<unsigned>(d)));
       cells.shape.strides[d] = static_cast<std::int64_t>(view.stride(static_cast<unsigned>(d)));
