@@ -6,7 +6,6 @@
 
 #include <cstdio>
 
-// NOLINTNEXTLINE(bugprone-exception-escape)
 int main(int argc, char** argv) {
   MPI_Init(&argc, &argv);
   int rank = 0, ranks = 0;

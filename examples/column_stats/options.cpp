@@ -26,7 +26,8 @@ options parse_options(int argc, char** argv) {
     } else if (word == "--help" || word == "-h") {
       result.help = true;
     } else if (word == "--csv") {
-      if (++i == argc || argv[i][0] == '-') throw std::invalid_argument("--csv needs a file name");
+      ++i;
+      if (i == argc || argv[i][0] == '-') throw std::invalid_argument("--csv needs a file name");
       result.csv_path = argv[i];
     } else if (starts_with("--csv=")) {
       result.csv_path = word.substr(word.find('=') + 1);

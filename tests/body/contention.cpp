@@ -81,7 +81,7 @@ testing::AssertionResult chains(value first, value last, const std::vector<link>
 value only_member(const value& x, std::size_t member) { return {x[member]}; }
 
 testing::AssertionResult explains_cell(const subject& s, value first, value last,
-                                       std::vector<link> calls) {
+                                       const std::vector<link>& calls) {
   if (!s.policy.per_member) return chains(first, last, calls);
   for (std::size_t m = 0; m < static_cast<std::size_t>(s.members); ++m) {
     std::vector<link> part = calls;
