@@ -117,12 +117,11 @@ def intended(call: Call, architecture: int) -> set[str]:
     if call.operation == "store":
         return found | {f"st.{order}.{'sys' if call.backend == 'cuda' else scope}.{bits}"}
     if call.operation in ("min", "max"):
-        found |= {load, cas}
-        if adapts and scope != "sys":
-            found.add(f"ld.relaxed.cta.{bits}")
+        # A CAS loop that has read first keeps to cached reads.
+        found |= {cas, f"ld.relaxed.cta.{bits}" if adapts and scope != "sys" else load}
         if is_native and call.option != "propagate_nan":
             opposite = "min" if call.operation == "max" else "max"
-            found |= {f"{atom}.{call.operation}.s{bits}", f"{atom}.{opposite}.u{bits}"}
+            found |= {f"{atom}.{call.operation}.s{bits}", f"{atom}.{opposite}.u{bits}", load}
         return found
     if not is_native:
         return found | {load, cas}
