@@ -76,6 +76,12 @@ class cuda_primitives : public nvidia_primitives {
   }
 
  public:
+#if !defined(__NVCC__)
+  // Clang 19 compiles the unsigned atomicMin and atomicMax of other scopes as signed ones.
+  template <class S, space Space>
+  static constexpr bool orders_integers = !S::in_block && !S::in_system;
+#endif
+
   template <class S, class Word>
   static FLOATOMIC_DEVICE Word load(const Word* cell) {
     const fenced<S, true, false> order;
