@@ -19,6 +19,11 @@ namespace bench {
 
 struct contender {
   static constexpr bool is_checked = true;
+
+  template <bool Returns, class T>
+  static FLOATOMIC_FUNCTION bool adds_by_cas() {
+    return false;
+  }
 };
 
 template <class Backend>
@@ -162,11 +167,6 @@ struct plain_cas : peer<plain_cas> {
 struct split_by_hand : contender {
   static constexpr const char* name = "split";
 
-  template <bool Returns, class T>
-  static FLOATOMIC_FUNCTION bool adds_by_cas() {
-    return false;
-  }
-
   template <op Op, bool Returns, class T>
   static FLOATOMIC_FUNCTION T update(T* cell, T x) {
     const auto parts = detail::from_bytes<detail::members_of<T>>(x);
@@ -184,14 +184,9 @@ struct split_by_hand : contender {
 
 // The limits. They move the same bytes, and do not give the right answer.
 template <bool IsAtomic>
-struct limit {
+struct limit : contender {
   static constexpr const char* name = IsAtomic ? "integer" : "no-atomic";
   static constexpr bool is_checked = false;
-
-  template <bool Returns, class T>
-  static FLOATOMIC_FUNCTION bool adds_by_cas() {
-    return false;
-  }
 
   template <op Op, bool Returns, class T>
   static FLOATOMIC_FUNCTION T update(T* cell, T x) {

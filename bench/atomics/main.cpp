@@ -25,10 +25,13 @@ void add_row(const std::shared_ptr<arrays>& store, const std::string& type, op w
   const std::string row = type + (returns ? " fetch_" : " ") + names[static_cast<int>(what)];
   for (const named_values& kind : kinds) {
     for (const pattern& where : patterns) {
-      const std::string column = row + kind.suffix + "/" + where.name;
-      for (const entrant& one : entrants) {
-        add(column + "/" + one.name, [=] { return one.measure(*store, column, kind.kind, where); });
-      }
+      const std::string cell = row + kind.suffix + "/" + where.name;
+      add_cell(cell, [=] {
+        std::vector<trial> trials;
+        trials.reserve(entrants.size());
+        for (const entrant enter : entrants) trials.push_back(enter(*store, cell, kind.kind, where));
+        return trials;
+      });
     }
   }
 }

@@ -88,7 +88,7 @@ struct ask_kernel {
 };
 
 template <class Contender, op Op, bool Returns, class T>
-measurement measure(arrays& store, const std::string& column, values kind, const pattern& where) {
+trial make_trial(arrays& store, const std::string& cell, values kind, const pattern& where) {
   workload work{Op, kind, where, full_count};
   if constexpr (on_gpu && Op == op::add) {
     for_each(1, ask_kernel<Contender, Returns, T>{store.flag.data()});
@@ -100,27 +100,29 @@ measurement measure(arrays& store, const std::string& column, values kind, const
                   store.tallies.data(),
                   reinterpret_cast<T*>(store.operands.data()),
                   reinterpret_cast<T*>(store.cells.data())};
-  const auto perform = [&](chore task) {
-    for_each(task == chore::generate ? work.count : where.slots, chore_kernel<T>{d, task});
+  const auto perform = [d](chore task) {
+    const int count = task == chore::generate ? d.work.count : d.work.where.slots;
+    for_each(count, chore_kernel<T>{d, task});
   };
-  if (const std::string wanted = column + std::to_string(work.count); store.holds != wanted) {
-    perform(chore::clear);
-    perform(chore::generate);
-    store.holds = wanted;
-  }
   const update_kernel<Contender, Op, Returns, T> kernel{
       d.slots, d.operands, d.cells, d.flag, detail::from_bytes<T>(word64{0xfeedfeedfeedfeed})};
-  const double seconds =
-      median_seconds([&] { perform(chore::reset); }, [&] { for_each(work.count, kernel); });
-  perform(chore::check);
-  return {seconds, static_cast<double>(work.count),
-          !Contender::is_checked || store.flag.front() == 0};
+  const auto run = [=, &store, wanted = cell + std::to_string(work.count)] {
+    if (store.holds != wanted) {
+      perform(chore::clear);
+      perform(chore::generate);
+      store.holds = wanted;
+    }
+    perform(chore::reset);
+    return seconds_of([&] { for_each(work.count, kernel); });
+  };
+  const auto is_correct = [perform, &store] {
+    perform(chore::check);
+    return !Contender::is_checked || store.flag.front() == 0;
+  };
+  return {Contender::name, static_cast<double>(work.count), run, is_correct};
 }
 
-struct entrant {
-  const char* name;
-  measurement (*measure)(arrays&, const std::string&, values, const pattern&);
-};
+using entrant = trial (*)(arrays&, const std::string&, values, const pattern&);
 
 void add_row(const std::shared_ptr<arrays>& store, const std::string& type, op what, bool returns,
              std::size_t value_size, const std::vector<entrant>& entrants);
@@ -130,8 +132,7 @@ void add_row(const std::shared_ptr<arrays>& store, const std::string& type) {
   namespace backend = floatomic::backend;
   std::vector<entrant> entrants;
   const auto enter = [&](auto contender) {
-    using type_of = decltype(contender);
-    entrants.push_back({type_of::name, &measure<type_of, Op, Returns, T>});
+    entrants.push_back(&make_trial<decltype(contender), Op, Returns, T>);
   };
   enter(ours<backend::automatic>{});
   if constexpr (on_gpu) enter(ours<backend::cas>{});

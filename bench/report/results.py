@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
-"""Reads Google Benchmark's JSON. A benchmark's name is row/column/contender."""
+"""Reads Google Benchmark's JSON. A benchmark is named row/column, and counts each contender."""
 
 import json
 import math
@@ -11,6 +11,8 @@ Cell = dict[str, float]  # G updates/s by contender
 Row = dict[str, Cell]  # by column
 
 PEERS = ("Kokkos", "atomic_ref", "plain-CAS", "split", "ScatterView")
+CONTENDERS = (*PEERS, "auto", "cuda", "cas", "parallel_scatter", "atomic_view", "two-pass",
+              "bounded", "sort", "integer", "no-atomic")
 
 
 @dataclass
@@ -30,8 +32,9 @@ def read(paths: Iterable[Path]) -> Results:
         for entry in run["benchmarks"]:
             if entry.get("error_occurred"):
                 raise ValueError(f"{path}: {entry['name']}: {entry['error_message']}")
-            row, column, contender = entry["name"].split("/")[:3]
-            results.rows.setdefault(row, {}).setdefault(column, {})[contender] = entry["G_per_s"]
+            row, column = entry["name"].split("/")[:2]
+            cell = {name: entry[name] for name in CONTENDERS if name in entry}
+            results.rows.setdefault(row, {})[column] = cell
     return results
 
 

@@ -7,7 +7,6 @@
 
 int main(int argc, char** argv) {
   return bench::run_suite(argc, argv, [](int count, char** arguments) {
-    Kokkos::push_finalize_hook([] { bench::input_in_use() = {}; });
     bench::add_real_kernels({arguments + 1, arguments + count});
     bench::add_size_rows();
     bench::add_reproducible_rows();

@@ -66,105 +66,111 @@ struct problem {
 
   static constexpr bool is_sum = !floatomic::detail::is_indexed<T>;
 
-  template <class Launch>
-  measurement measure(const Launch& launch) const {
-    T start{};
-    if constexpr (!is_sum) start = floatomic::min_identity<T>();
-    const double seconds = median_seconds([&] { Kokkos::deep_copy(target, start); }, launch);
+  bool is_correct() const {
     const auto result = Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace(), target);
-    bool is_correct = true;
+    bool all_agree = true;
     for (std::size_t i = 0; i < expected.size(); ++i) {
       if constexpr (is_sum) {
         using std::abs;
-        is_correct &= abs(result.data()[i] - expected[i]) <= tolerance[i];
+        all_agree &= abs(result.data()[i] - expected[i]) <= tolerance[i];
       } else {
-        is_correct &= result.data()[i] == expected[i];
+        all_agree &= result.data()[i] == expected[i];
       }
     }
-    return {seconds, updates, is_correct};
+    return all_agree;
   }
+};
 
-  template <class Out>
-  void launch_on(const Out& out) const {
-    Kokkos::parallel_for("bench", kernel.count, with_output<Kernel, Out>{kernel, out});
+// Makes the trials of one problem. They keep it alive.
+template <class Kernel>
+class entrants {
+  using problem_type = problem<Kernel>;
+  using view_type = typename problem_type::view_type;
+  using T = typename problem_type::T;
+
+ public:
+  explicit entrants(problem_type p) : problem_(std::make_shared<problem_type>(std::move(p))) {}
+
+  const view_type& target() const { return problem_->target; }
+
+  // `launch(kernel)` is timed.
+  template <class Launch>
+  trial by(const char* name, Launch launch) const {
+    const auto run = [p = problem_, launch]() mutable {
+      T start{};
+      if constexpr (!problem_type::is_sum) start = floatomic::min_identity<T>();
+      Kokkos::deep_copy(p->target, start);
+      return seconds_of([&] { launch(p->kernel); });
+    };
+    return {name, problem_->updates, run, [p = problem_] { return p->is_correct(); }};
   }
 
   template <class Target>
-  measurement by_parallel_scatter(const Target& scatter) const {
-    return measure([&] { floatomic::parallel_scatter("bench", kernel.count, kernel, scatter); });
-  }
-
-  // The ScatterView is made beforehand, as our target is; resetting and contributing are timed.
-  template <class Duplication, class Contribution>
-  measurement by_scatter_view() const {
-    namespace kx = Kokkos::Experimental;
-    using operation = std::conditional_t<is_sum, kx::ScatterSum, kx::ScatterMin>;
-    kx::ScatterView<typename Kernel::data_type, typename view_type::array_layout,
-                    space::device_type, operation, Duplication, Contribution>
-        scatter(target);
-    return measure([&] {
-      scatter.reset_except(target);
-      launch_on(scatter);
-      scatter.contribute_into(target);
+  trial by_parallel_scatter(const char* name, Target scatter) const {
+    return by(name, [scatter](const Kernel& kernel) {
+      floatomic::parallel_scatter("bench", kernel.count, kernel, scatter);
     });
   }
 
+  template <class Out>
+  trial by_atomics(const char* name, Out out) const {
+    return by(name, [out](const Kernel& kernel) { launch_on(kernel, out); });
+  }
+
+  trial by_kokkos_atomics() const {
+    return by_atomics("Kokkos", kokkos_atomics<view_type>{target()});
+  }
+
   // Duplicating on host threads where the copies fit our default bound, and otherwise atomic.
-  measurement by_best_scatter_view() const {
+  trial by_best_scatter_view() const {
     namespace kx = Kokkos::Experimental;
     if constexpr (!on_gpu) {
       const std::size_t bytes =
-          target.size() * sizeof(T) * static_cast<std::size_t>(space().concurrency());
+          target().size() * sizeof(T) * static_cast<std::size_t>(space().concurrency());
       if (bytes <= floatomic::scatter_options{}.memory_bound) {
         return by_scatter_view<kx::ScatterDuplicated, kx::ScatterNonAtomic>();
       }
     }
     return by_scatter_view<kx::ScatterNonDuplicated, kx::ScatterAtomic>();
   }
+
+ private:
+  template <class Out>
+  static void launch_on(const Kernel& kernel, const Out& out) {
+    Kokkos::parallel_for("bench", kernel.count, with_output<Kernel, Out>{kernel, out});
+  }
+
+  // The ScatterView is made beforehand, as our target is; resetting and contributing are timed.
+  template <class Duplication, class Contribution>
+  trial by_scatter_view() const {
+    namespace kx = Kokkos::Experimental;
+    using operation = std::conditional_t<problem_type::is_sum, kx::ScatterSum, kx::ScatterMin>;
+    kx::ScatterView<typename Kernel::data_type, typename view_type::array_layout,
+                    space::device_type, operation, Duplication, Contribution>
+        scatter(target());
+    return by("ScatterView", [scatter, view = target()](const Kernel& kernel) mutable {
+      scatter.reset_except(view);
+      launch_on(kernel, scatter);
+      scatter.contribute_into(view);
+    });
+  }
+
+  std::shared_ptr<const problem_type> problem_;
 };
 
-// The one problem that is in memory.
-struct current_input {
-  std::string name;
-  std::shared_ptr<const void> data;
-};
-
-inline current_input& input_in_use() {
-  static current_input input;
-  return input;
-}
-
-// Adds `name/contender`. The problem is made when a contender first needs it.
-template <class Make, class Measure>
-void add_contender(const std::string& name, const char* contender, Make make, Measure measure) {
-  add(name + "/" + contender, [=] {
-    using problem_type = decltype(make());
-    current_input& input = input_in_use();
-    if (input.name != name) {
-      input = {};
-      input = {name, std::make_shared<problem_type>(make())};
-    }
-    return measure(*static_cast<const problem_type*>(input.data.get()));
-  });
-}
-
+// The problem is made when the cell runs.
 template <class Make>
 void add_race(const std::string& name, Make make) {
   using problem_type = decltype(make());
   using data_type = typename problem_type::view_type::data_type;
   using target_type = std::conditional_t<problem_type::is_sum, floatomic::ScatterSum<data_type>,
                                          floatomic::ScatterMin<data_type>>;
-  add_contender(name, "parallel_scatter", make,
-                [](const problem_type& p) { return p.by_parallel_scatter(target_type(p.target)); });
-  add_contender(name, "atomic_view", make, [](const problem_type& p) {
-    return p.measure([&] { p.launch_on(floatomic::atomic_view(p.target)); });
+  add_cell(name, [make]() -> std::vector<trial> {
+    const entrants enter(make());
+    return {enter.by_parallel_scatter("parallel_scatter", target_type(enter.target())),
+            enter.by_atomics("atomic_view", floatomic::atomic_view(enter.target())),
+            enter.by_kokkos_atomics(), enter.by_best_scatter_view()};
   });
-  add_contender(name, "Kokkos", make, [](const problem_type& p) {
-    return p.measure(
-        [&] { p.launch_on(kokkos_atomics<typename problem_type::view_type>{p.target}); });
-  });
-  add_contender(name, "ScatterView", make,
-                [](const problem_type& p) { return p.by_best_scatter_view(); });
 }
 
 // Collects a serial result. A sum of n terms in any order is within n epsilons of their magnitudes;

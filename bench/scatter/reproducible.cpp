@@ -10,7 +10,6 @@
 
 namespace bench {
 
-using sum_problem = problem<histogram<double>>;
 using sort_keys = Kokkos::View<std::uint64_t*>;
 
 // Sorts the updates by cell and then by number, and sums each cell's run in that order.
@@ -48,17 +47,13 @@ void add_reproducible_rows() {
       const std::string name =
           std::string(decades == 0 ? "reproducible, uniform" : "reproducible, 12 decades") +
           (bits == 10 ? "/rand-1K" : "/rand-1M");
-      add_contender(name, "two-pass", make,
-                    [](const sum_problem& p) { return p.by_parallel_scatter(Sums(p.target)); });
-      add_contender(name, "bounded", make, [](const sum_problem& p) {
-        return p.by_parallel_scatter(Sums(p.target, 1.0));
-      });
-      add_contender(name, "Kokkos", make, [](const sum_problem& p) {
-        return p.measure([&] { p.launch_on(kokkos_atomics<sum_problem::view_type>{p.target}); });
-      });
-      add_contender(name, "sort", make, [](const sum_problem& p) {
-        const sort_keys keys("keys", static_cast<std::size_t>(p.kernel.count));
-        return p.measure([&] { sort_and_sum(p.kernel, keys, p.target); });
+      add_cell(name, [make]() -> std::vector<trial> {
+        const entrants enter(make());
+        const auto sort = [keys = sort_keys("keys", scatter_count), target = enter.target()](
+                              const histogram<double>& input) { sort_and_sum(input, keys, target); };
+        return {enter.by_parallel_scatter("two-pass", Sums(enter.target())),
+                enter.by_parallel_scatter("bounded", Sums(enter.target(), 1.0)),
+                enter.by_kokkos_atomics(), enter.by("sort", sort)};
       });
     }
   }

@@ -8,7 +8,6 @@
 #endif
 #include <floatomic/atomic.hpp>
 
-#include <algorithm>
 #include <string>
 #include <vector>
 
@@ -105,20 +104,6 @@ inline std::string device_name() {
   return std::to_string(space.concurrency()) + " " + space.name() + " threads";
 }
 #endif
-
-// The median of five runs, each after a reset; one slow first run does not move it. Runs of over
-// 10 ms vary little, and get three; one of over 200 ms stands alone.
-template <class Reset, class Launch>
-double median_seconds(const Reset& reset, const Launch& launch) {
-  std::vector<double> times;
-  for (std::size_t runs = 5; times.size() < runs;) {
-    reset();
-    times.push_back(seconds_of(launch));
-    runs = times.back() > 0.2 ? 1 : times.back() > 0.01 ? 3 : 5;
-  }
-  std::sort(times.begin(), times.end());
-  return times[times.size() / 2];
-}
 
 FLOATOMIC_FUNCTION unsigned hash(unsigned x) {
   x = (x ^ x >> 16) * 0x7feb352dU;

@@ -6,8 +6,10 @@
 
 #include <benchmark/benchmark.h>
 
+#include <algorithm>
 #include <cstdio>
 #include <exception>
+#include <numeric>
 
 namespace bench {
 namespace {
@@ -34,21 +36,34 @@ void describe_run() {
 #endif
 }
 
+// The contenders take turns, and each round has another first, so that a machine whose speed
+// drifts treats them alike. A slow one stops early.
+void race(benchmark::State& state, const std::vector<trial>& trials) {
+  constexpr std::size_t rounds = on_gpu ? 5 : 11;
+  constexpr double enough_seconds = on_gpu ? 0.025 : 0.1;
+  std::vector<std::vector<double>> times(trials.size());
+  for (std::size_t turn = 0; turn < rounds * trials.size(); ++turn) {
+    const std::size_t who = (turn + turn / trials.size()) % trials.size();
+    if (std::accumulate(times[who].begin(), times[who].end(), 0.0) > enough_seconds) continue;
+    times[who].push_back(trials[who].run());
+    if (times[who].size() == 1 && !trials[who].is_correct()) {
+      ++wrong_results;
+      return state.SkipWithError(("wrong result from " + trials[who].name).c_str());
+    }
+  }
+  for (std::size_t who = 0; who < trials.size(); ++who) {
+    std::sort(times[who].begin(), times[who].end());
+    const double median = times[who][(times[who].size() - 1) / 2];
+    state.counters[trials[who].name] = trials[who].updates / median * 1e-9;
+    if (who == 0) state.SetIterationTime(median);
+  }
+}
+
 }  // namespace
 
-void add(const std::string& name, std::function<measurement()> measure) {
-  const auto body = [measure = std::move(measure)](benchmark::State& state) {
-    for ([[maybe_unused]] auto pass : state) {
-      const measurement result = measure();
-      if (!result.is_correct) {
-        ++wrong_results;
-        state.SkipWithError("wrong result");
-        return;
-      }
-      state.SetIterationTime(result.seconds);
-      state.counters["updates"] = result.updates;
-      state.counters["G_per_s"] = result.updates / result.seconds * 1e-9;
-    }
+void add_cell(const std::string& name, std::function<std::vector<trial>()> prepare) {
+  const auto body = [prepare = std::move(prepare)](benchmark::State& state) {
+    for ([[maybe_unused]] auto pass : state) race(state, prepare());
   };
   benchmark::RegisterBenchmark(name.c_str(), body)
       ->Iterations(1)

@@ -3,18 +3,22 @@
 
 #include <functional>
 #include <string>
+#include <vector>
 
 // What the benchmark programs share, apart from kernels.
 namespace bench {
 
-struct measurement {
-  double seconds;
+// One contender, ready to be timed.
+struct trial {
+  std::string name;
   double updates;
-  bool is_correct;
+  std::function<double()> run;       // Resets the cells, and gives the seconds of one run.
+  std::function<bool()> is_correct;  // Judges the run just made.
 };
 
-// Names have the form row/column/contender, which the report splits.
-void add(const std::string& name, std::function<measurement()> measure);
+// Adds a benchmark that races the trials, and has each one's G updates/s as a counter. Its name has
+// the form row/column, which the report splits.
+void add_cell(const std::string& name, std::function<std::vector<trial>()> prepare);
 
 // A main function: reads Google Benchmark's options and runs what `enrol` adds. Arguments that are
 // not options go to `enrol`. Returns nonzero if any result was wrong.
