@@ -37,12 +37,21 @@ struct ranking {
 
   template <class T>
   static FLOATOMIC_FUNCTION bool beats(const T& a, const T& b) {
-    return !plainly_loses(a, b) && rank(a) > rank(b);
+    return beats(a, 0, b, 0);
   }
 
   template <class T, class Index>
   static FLOATOMIC_FUNCTION bool beats(T a, Index a_index, T b, Index b_index) {
-    return !plainly_loses(a, b) && outranks(rank(a), a_index, rank(b), b_index);
+#if defined(FLOATOMIC_PASS_HOST) && !__FINITE_MATH_ONLY__
+    // The fewer instructions a call takes, the more cache misses a CPU overlaps. Only NaNs, zeros
+    // and flushed subnormals need ranks.
+    if constexpr (is_float_or_double<T>) {
+      if (IsMax ? std::isless(a, b) : std::isless(b, a)) return false;
+      if (__builtin_expect(IsMax ? std::isless(b, a) : std::isless(a, b), 1)) return true;
+      if (__builtin_expect(detail::to_word(a) == detail::to_word(b), 1)) return a_index < b_index;
+    }
+#endif
+    return outranks(rank(a), a_index, rank(b), b_index);
   }
 
   template <class Rank, class Index>
@@ -51,16 +60,6 @@ struct ranking {
   }
 
  private:
-  // On a CPU one comparison settles most calls. It is false for NaNs and ties, flushed or not.
-  template <class T>
-  static FLOATOMIC_FUNCTION bool plainly_loses([[maybe_unused]] const T& a,
-                                               [[maybe_unused]] const T& b) {
-#if defined(FLOATOMIC_PASS_HOST) && !__FINITE_MATH_ONLY__
-    if constexpr (is_float_or_double<T>) return IsMax ? std::isless(a, b) : std::isless(b, a);
-#endif
-    return false;
-  }
-
   // The number of NaNs of one sign, forwards or backwards.
   template <class T>
   static constexpr auto turn = static_cast<word_of<T>>(

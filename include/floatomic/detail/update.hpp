@@ -98,7 +98,11 @@ class updater {
   template <class T>
   static FLOATOMIC_FUNCTION T update_whole(T* cell, T value) {
     constexpr method chosen = method_for<T>();
-    if constexpr (chosen.reads_first) {
+    if constexpr (chosen.reads_first && chosen.uses == technique::cas_loop &&
+                  std::is_void_v<typename P::lanes>) {
+      // With no lanes to fold, the loop's own comparison is the only one.
+      return commit(cell, value, detail::load_cached_word<P, S>(cell));
+    } else if constexpr (chosen.reads_first) {
       // An older value is a worse one, so it can only make us write.
       word_of<T> seen;
       const auto loses = [&] {
