@@ -10,7 +10,7 @@ namespace floatomic::detail {
 // lanes, whose number newer compilers do not offer as a constant.
 struct wave {
   using mask = word64;
-  static constexpr bool matches = false;
+  static constexpr bool matches = false, reduces = false;
 
   static FLOATOMIC_DEVICE int id() { return static_cast<int>(__lane_id()); }
   static FLOATOMIC_DEVICE mask active() { return __ballot(1); }

@@ -133,7 +133,7 @@ template <class T, class Policy = policy<>>
 FLOATOMIC_FUNCTION detail::value_of<T> atomic_load(const T* cell, Policy = {}) {
   using S = detail::settings_of<Policy>;
   const auto* const source = const_cast<const detail::value_of<T>*>(cell);
-  if constexpr (detail::can_move < T, S, S::acquires || !S::releases >) {
+  if constexpr (detail::can_load<T, S>) {
     return detail::load<S>(source);
   } else {
     return *source;
@@ -143,7 +143,7 @@ FLOATOMIC_FUNCTION detail::value_of<T> atomic_load(const T* cell, Policy = {}) {
 template <class T, class Policy = policy<>>
 FLOATOMIC_FUNCTION void atomic_store(T* cell, detail::value_of<T> value, Policy = {}) {
   using S = detail::settings_of<Policy>;
-  if constexpr (detail::can_move < T, S, S::releases || !S::acquires >) {
+  if constexpr (detail::can_store<T, S>) {
     detail::exchange<false, S>(const_cast<detail::value_of<T>*>(cell), value);
   }
 }
@@ -152,7 +152,7 @@ template <class T, class Policy = policy<>>
 FLOATOMIC_FUNCTION detail::value_of<T> atomic_exchange(T* cell, detail::value_of<T> value,
                                                        Policy = {}) {
   using S = detail::settings_of<Policy>;
-  if constexpr (detail::can_move<T, S>) {
+  if constexpr (detail::can_exchange<T, S>) {
     return detail::exchange<true, S>(const_cast<detail::value_of<T>*>(cell), value);
   } else {
     return value;

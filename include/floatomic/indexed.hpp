@@ -34,6 +34,9 @@ struct alignas(2 * (sizeof(Value) > sizeof(Index) ? sizeof(Value) : sizeof(Index
   }
 };
 
+template <class Value, class Index>
+indexed(Value, Index) -> indexed<Value, Index>;
+
 }  // namespace detail::isolated
 
 using detail::isolated::indexed;

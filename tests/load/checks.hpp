@@ -5,6 +5,8 @@
 #include "harness/types.hpp"
 
 #include <algorithm>
+#include <cmath>
+#include <limits>
 #include <numeric>
 
 // Each check gives whether the calls behaved. Its template arguments are the policy options, so
@@ -74,6 +76,34 @@ bool maxima_form_a_chain() {
     }
   }
   return held == -lowest - 1 && peak.read()[0] == held;
+}
+
+// Whole warps on cells that lie far apart, where most calls skip their first read. The cells start
+// as the NaN that integer order cannot replace, and some operands are that NaN too.
+template <class... Options>
+bool scattered_maxima_form_chains() {
+  constexpr uint32_t cell_count = 256, spacing = 4096;
+  constexpr float nan = std::numeric_limits<float>::quiet_NaN();
+  std::vector<float> held(std::size_t{cell_count} * spacing, nan), values(calls);
+  for (uint32_t i = 0; i < calls; ++i) {
+    values[i] = scramble(~i) % 100 == 0 ? nan : static_cast<float>(i) - 0.5F * calls;
+  }
+  const buffer<float> peaks(held), found(values);
+  float *const cells = peaks.data(), *const out = found.data();
+  in_parallel(
+      threads, calls, PARALLEL_LAMBDA(uint32_t, uint64_t i) {
+        float* const cell = cells + scramble(i) % cell_count * spacing;
+        out[i] = fa::atomic_fetch_max(cell, out[i], fa::policy<Options...>{});
+      });
+  const std::vector<float> old = found.read(), last = peaks.read();
+  const auto same = [](float a, float b) { return a == b || (std::isnan(a) && std::isnan(b)); };
+  for (uint32_t i = 0; i < calls; ++i) {
+    const uint32_t cell = scramble(i) % cell_count * spacing;
+    if (values[i] > last[cell]) return false;
+    const bool wins = !std::isnan(values[i]) && !(old[i] > values[i]);
+    if (wins && !same(std::exchange(held[cell], values[i]), old[i])) return false;
+  }
+  return std::equal(held.begin(), held.end(), last.begin(), same);
 }
 
 // Every update keeps y = -x, so every value that a call sees must have it too.

@@ -39,6 +39,7 @@ constexpr uint64_t soak_updates = on_gpu ? 100'000'000'000 : calls;
 const experiment experiments[] = {
     {"tickets", tickets_are_unique<>, tickets_are_unique<fa::thread_scope>},
     {"maxima", maxima_form_a_chain<>, maxima_form_a_chain<fa::thread_scope>},
+    {"scattered", scattered_maxima_form_chains<>, scattered_maxima_form_chains<fa::thread_scope>},
     {"pairs", pairs_are_never_torn<pair>, pairs_are_never_torn<pair, fa::per_member>},
     {"wide_pairs", wide_pairs_check<>(), wide_pairs_check<fa::per_member>()},
     {"messages", messages_arrive<fa::release, fa::acquire>,

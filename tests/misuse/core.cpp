@@ -72,8 +72,12 @@ void misuse() {
 #endif
 }
 
-#if defined(TOO_MANY_MEMBERS)  // names more members than the type holds
+#if defined(TOO_MANY_MEMBERS)  // must name all of the type's members, and no more
 template <>
 struct floatomic::memberwise<two> : floatomic::members<float, 3> {};
 void overrun() { fa::atomic_add(cell<two>(), {}); }
+#elif defined(TOO_FEW_MEMBERS)  // must name all of the type's members
+template <>
+struct floatomic::memberwise<three> : floatomic::members<float, 2> {};
+void leave_out() { fa::atomic_add(cell<three>(), {}); }
 #endif

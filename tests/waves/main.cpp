@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
-// Runs the shared test body through a back end that has an AMD GPU's lanes and instructions.
+// Runs the shared test body through a back end that has a GPU's lanes and instructions.
 
 #include "harness/describe.hpp"
 #include "harness/perform.hpp"
@@ -88,6 +88,8 @@ int main(int argc, char** argv) {
   enrol<types::pair, amd_64, true>({"pair", binary32, 2});
   enrol<types::pair, amd_32, true, fa::per_member>({"pair", binary32, 2});
   enrol<fa::indexed<float, int>, amd_64, false>({"indexed", binary32, 1, meaning::indexed, 4});
+  enrol<double, nvidia, true>({"double", binary64});
+  enrol<fa::indexed<double, int>, nvidia, false>({"indexed", binary64, 1, meaning::indexed, 4});
   testing::InitGoogleTest(&argc, argv);
   return RUN_ALL_TESTS();
 }

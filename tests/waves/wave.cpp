@@ -60,6 +60,11 @@ std::uint64_t result_for(const lane_state& s, lane_mask lanes) {
     case instruction::ballot: return those_of(lanes, [](auto& x) { return x.operand != 0; });
     case instruction::match:
       return those_of(lanes, [&](auto& x) { return x.operand == s.operand; });
+    case instruction::greatest: {
+      std::uint64_t greatest = 0;
+      those_of(lanes, [&](auto& x) { return greatest = std::max(greatest, x.operand), true; });
+      return greatest;
+    }
     case instruction::shuffle:
       if (s.source < 0 || s.source >= most_lanes || !has(lanes, s.source)) {
         throw std::logic_error("a shuffle reads a lane outside its mask");
@@ -74,8 +79,10 @@ lane_mask next_lanes(meeting how, std::mt19937_64& random) {
   const lane_mask busy =
       those_of(unfinished, [](auto& x) { return x.waits_at != instruction::active; });
   if (busy == 0) {
-    const lane_mask some = how == meeting::split && random() % 2 == 0 ? unfinished & random() : 0;
-    return some != 0 ? some : unfinished;
+    const std::uint64_t place = state(__builtin_ctzll(unfinished)).operand;
+    const lane_mask here = those_of(unfinished, [&](auto& x) { return x.operand == place; });
+    const lane_mask some = how == meeting::split && random() % 2 == 0 ? here & random() : 0;
+    return some != 0 ? some : here;
   }
   const lane_state& first = state(__builtin_ctzll(busy));
   const lane_mask arrived = those_of(busy, [&](auto& x) {

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 #pragma once
 
+#include <floatomic/detail/primitives.hpp>
+
 #include <cstdint>
 #include <functional>
 #include <random>
@@ -17,19 +19,20 @@ enum class meeting { together, split };
 void run_wave(lane_mask lanes, meeting how, std::mt19937_64& random,
               const std::function<void(int)>& lane);
 
-enum class instruction { active, ballot, shuffle, sync, match };
+enum class instruction { active, ballot, shuffle, sync, match, greatest };
 
-// For the running lane: waits for the others in `lanes`, and gives this lane's result.
+// For the running lane: waits for the others in `lanes`, and gives this lane's result. The operand
+// of `active` tells places in the code apart.
 std::uint64_t execute(instruction what, lane_mask lanes, std::uint64_t operand = 0, int source = 0);
 int lane_id();
 int syncs_so_far();
 
-// The interface that fold.hpp asks of a back end.
+// The interface that lane_group.hpp asks of a back end.
 template <class Mask, int Width, bool Matches>
 struct simulated_lanes {
   using mask = Mask;
   static constexpr int width = Width;
-  static constexpr bool matches = Matches;
+  static constexpr bool matches = Matches, reduces = Matches;
 
   static int id() { return lane_id(); }
   static mask active() { return static_cast<mask>(execute(instruction::active, 0)); }
@@ -42,7 +45,18 @@ struct simulated_lanes {
   static std::uint32_t shuffle(mask lanes, std::uint32_t word, int source) {
     return static_cast<std::uint32_t>(execute(instruction::shuffle, lanes, word, source));
   }
-  static bool glance(std::uint32_t /*word*/, bool /*is_eager*/) { return true; }
+  static bool glance(const void* /*cell*/, unsigned /*size*/, bool /*is_eager*/) { return true; }
+  static floatomic::detail::spread survey(const void* /*cell*/) {
+    using floatomic::detail::spread;
+    const bool is_full = static_cast<mask>(execute(instruction::active, 0, 1)) == ~mask{0};
+    return is_full ? spread::scattered : spread::unknown;
+  }
+  static bool all_match(mask lanes, std::uint64_t word) {
+    return execute(instruction::match, lanes, word) == lanes;
+  }
+  static std::uint32_t greatest(mask lanes, std::uint32_t word) {
+    return static_cast<std::uint32_t>(execute(instruction::greatest, lanes, word));
+  }
   static mask match(mask lanes, std::uint32_t word) {
     return static_cast<mask>(execute(instruction::match, lanes, word));
   }

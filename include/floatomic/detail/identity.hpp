@@ -3,15 +3,10 @@
 
 #include <floatomic/detail/operations.hpp>
 
-#include <limits>
-
 namespace floatomic::detail {
 
 template <class T>
 inline constexpr bool has_identity = is_scalar<T> || is_indexed<T> || has_members<T>;
-
-template <class Index>
-inline constexpr Index last_index = std::numeric_limits<Index>::max();
 
 // The value that loses every min or max of Op against a number.
 template <class Op, class T>

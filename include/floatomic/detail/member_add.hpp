@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 #pragma once
 
-#include <floatomic/detail/fold.hpp>
+#include <floatomic/detail/lane_group.hpp>
 #include <floatomic/detail/primitives.hpp>
 
 // Ways to add several members with fewer trips to memory than one for each.
@@ -39,7 +39,8 @@ FLOATOMIC_FUNCTION void add_in_vectors(Member* cell, pack<Member, Count>& values
 template <class Lanes, class Member, int Count, class Combine, class Add>
 FLOATOMIC_FUNCTION void add_in_lane_pairs(Member* cell, pack<Member, Count> values, Combine combine,
                                           Add add) {
-  const bool folds = lane_group<Lanes>::is_worth_trying(cell);
+  const bool folds =
+      lane_group<Lanes>::is_worth_trying(reinterpret_cast<pack<Member, Count>*>(cell));
   lane_group<Lanes> group;
   group.meet();
   const bool is_odd = group.id() % 2 != 0;

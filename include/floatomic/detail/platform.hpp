@@ -24,3 +24,10 @@
 #else
 #define FLOATOMIC_PASS_HOST
 #endif
+
+// Inlines all that a function calls, as the compilers for GPUs do unasked.
+#if defined(FLOATOMIC_PASS_HOST)
+#define FLOATOMIC_FLATTEN __attribute__((flatten))
+#else
+#define FLOATOMIC_FLATTEN
+#endif

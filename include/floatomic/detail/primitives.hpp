@@ -8,12 +8,16 @@ namespace floatomic::detail {
 
 enum class space { global, scratch };
 
+// How the cells of a full warp lie: ascending, with one for each lane or in runs, or further apart
+// than a cache reaches.
+enum class spread { unknown, one_each, runs, scattered };
+
 // What a thread does about contention. It is made just before the thread's first request.
 struct no_backoff {
-  // Whether a min or max whose CAS failed should look at the cached cell again.
-  static constexpr bool rereads = false;
   // Each of these may wait, and says whether to read the cell afresh.
-  FLOATOMIC_FUNCTION bool after_read() const { return false; }
+  FLOATOMIC_FUNCTION bool after_read(const void* /*cell*/, unsigned /*size*/) const {
+    return false;
+  }
   FLOATOMIC_FUNCTION bool after_failure() const { return false; }
 };
 
@@ -42,7 +46,7 @@ struct basic_primitives {
   // Whether fetch_extreme takes a third argument, a condition that it obeys without a branch.
   static constexpr bool predicates = false;
 
-  // The threads that run in step with this one, as fold.hpp describes; void if there are none.
+  // The threads that run in step with this one, as in lane_group.hpp; void if there are none.
   using lanes = void;
 
   using backoff = no_backoff;

@@ -4,6 +4,7 @@
 #include <floatomic/detail/float_format.hpp>
 
 #include <cmath>
+#include <limits>
 #include <type_traits>
 
 namespace floatomic::detail {
@@ -11,6 +12,10 @@ namespace floatomic::detail {
 template <class Value, class Index>
 inline constexpr bool is_indexable = is_float_or_double<Value> && std::is_integral_v<Index> &&
                                      (sizeof(Index) == 4 || sizeof(Index) == 8);
+
+// Loses every tie.
+template <class Index>
+inline constexpr Index last_index = std::numeric_limits<Index>::max();
 
 // The one definition of which float wins a min or a max.
 template <bool IsMax, bool NanWins>
@@ -47,7 +52,7 @@ struct ranking {
     // and flushed subnormals need ranks.
     if constexpr (is_float_or_double<T>) {
       if (IsMax ? std::isless(a, b) : std::isless(b, a)) return false;
-      if (__builtin_expect(IsMax ? std::isless(b, a) : std::isless(a, b), 1)) return true;
+      if (__builtin_expect(std::islessgreater(a, b), 1)) return true;
       if (__builtin_expect(detail::to_word(a) == detail::to_word(b), 1)) return a_index < b_index;
     }
 #endif

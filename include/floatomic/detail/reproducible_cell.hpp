@@ -156,7 +156,7 @@ struct reproducible_cells {
   }
 
   template <class Amount, class Add>
-  static FLOATOMIC_FUNCTION void fold([[maybe_unused]] const void* address, Amount x, Add add) {
+  static FLOATOMIC_FUNCTION void fold([[maybe_unused]] const word64* address, Amount x, Add add) {
     using lanes = typename active_primitives<S>::lanes;
     if constexpr (std::is_void_v<lanes> || !S::adapts) {
       add(x);

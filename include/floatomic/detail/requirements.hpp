@@ -35,17 +35,19 @@ struct refuse {
   static_assert(Found != misuse::indexed_sum,
                 "floatomic: a value with an index takes min and max, not add or sub");
   static_assert(Found != misuse::unknown_type,
-                "floatomic: no rule combines this type; give it the operator, or declare it with "
-                "floatomic::memberwise");
+                "floatomic: no rule combines this type; use float or double, give a struct the "
+                "operator, or declare it with floatomic::memberwise");
   static_assert(Found != misuse::not_trivially_copyable,
                 "floatomic: the cell's type must be trivially copyable; default its copy "
                 "operations and destructor");
   static_assert(Found != misuse::cannot_split,
                 "floatomic: per_member needs a member-wise type; drop the option, or declare the "
                 "type with floatomic::memberwise");
-  static_assert(Found != misuse::no_whole_instruction,
-                "floatomic: only 2, 4, 8 or 16 bytes can be accessed as a whole; pad the type to "
-                "such a size with alignas, or use per_member on a floatomic::memberwise type");
+  static_assert(
+      Found != misuse::no_whole_instruction,
+      "floatomic: only 2, 4, 8 or 16 bytes can be accessed as a whole; pad a smaller "
+      "type with alignas, or use per_member or a void form, and for a struct with its own "
+      "operator floatomic::memberwise too");
   static_assert(Found != misuse::wrong_order,
                 "floatomic: a load cannot release and a store cannot acquire; swap the two, or "
                 "use acq_rel");
@@ -108,9 +110,20 @@ inline constexpr bool can_update = refuse<update_misuse<Op, Cell, S, Returns>>::
 template <class Cell, class S>
 inline constexpr bool can_transform = refuse<access_misuse<Cell, S, false, false>()>::nothing;
 
-template <class Cell, class S, bool OrderFits = true, class T = std::remove_cv_t<Cell>>
-inline constexpr bool can_move =
-    refuse < OrderFits ? access_misuse<Cell, S, has_members<T>, moves_per_member<T, S>>()
-                       : misuse::wrong_order > ::nothing;
+template <class Cell, class S, bool OrderFits, class T = std::remove_cv_t<Cell>>
+inline constexpr misuse move_misuse =
+    OrderFits ? access_misuse<Cell, S, has_members<T>, moves_per_member<T, S>>()
+              : misuse::wrong_order;
+
+template <class Cell, class S>
+inline constexpr bool can_load =
+    refuse<move_misuse<Cell, S, (S::acquires || !S::releases)>>::nothing;
+
+template <class Cell, class S>
+inline constexpr bool can_store =
+    refuse<move_misuse<Cell, S, (S::releases || !S::acquires)>>::nothing;
+
+template <class Cell, class S>
+inline constexpr bool can_exchange = refuse<move_misuse<Cell, S, true>>::nothing;
 
 }  // namespace floatomic::detail

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 #pragma once
 
-#include <floatomic/detail/fold.hpp>
+#include <floatomic/detail/lane_group.hpp>
 #include <floatomic/detail/operations.hpp>
 
 #include <type_traits>
@@ -11,6 +11,14 @@ namespace floatomic::detail {
 
 template <class Rule>
 struct by_rank : Rule {
+  static constexpr bool picks_one = true;
+
+  // Unsigned keys, the weightiest first. The greatest wins.
+  template <class T, class Use>
+  static FLOATOMIC_FUNCTION void for_each_key(const T& x, Use use) {
+    use(Rule::rank(x));
+  }
+
   template <class Rank, class Combine>
   static FLOATOMIC_FUNCTION Rank join(Rank a, Rank b, Combine /*of_values*/) {
     return a > b ? a : b;
@@ -21,10 +29,20 @@ template <class Rule, class T>
 struct by_rank_and_index {
   using parts = indexed_parts<T>;
   using value_type = typename parts::value_type;
+  using index_type = typename parts::index_type;
+
+  static constexpr bool picks_one = true;
+
+  template <class Use>
+  static FLOATOMIC_FUNCTION void for_each_key(const T& x, Use use) {
+    using index_word = word_of<index_type>;
+    use(Rule::rank(parts::value(x)));
+    use(static_cast<index_word>(last_index<index_type>) - static_cast<index_word>(parts::index(x)));
+  }
 
   struct key {
     word_of<value_type> rank;
-    typename parts::index_type index;
+    index_type index;
   };
 
   static FLOATOMIC_FUNCTION key rank(const T& x) {

@@ -5,6 +5,7 @@
 #include <floatomic/detail/fold.hpp>
 #include <floatomic/detail/integer_order.hpp>
 #include <floatomic/detail/member_add.hpp>
+#include <floatomic/detail/read_first.hpp>
 #include <floatomic/detail/scan_form.hpp>
 #include <floatomic/detail/whole_value.hpp>
 
@@ -87,7 +88,8 @@ class updater {
     if constexpr (!chosen.folds_lanes) {
       return add(values);
     } else if constexpr (Returns || chosen.uses == technique::vector_add) {
-      return detail::fold_lanes<typename P::lanes, Returns>(cell, values, combine{}, add);
+      return detail::fold_lanes<typename P::lanes, Returns>(reinterpret_cast<Pack*>(cell), values,
+                                                            combine{}, add);
     } else {
       detail::add_in_lane_pairs<typename P::lanes>(
           cell, values, combine{}, [](Member* member, Member value) { commit(member, value); });
@@ -103,29 +105,29 @@ class updater {
       // With no lanes to fold, the loop's own comparison is the only one.
       return commit(cell, value, detail::load_cached_word<P, S>(cell));
     } else if constexpr (chosen.reads_first) {
-      // An older value is a worse one, so it can only make us write.
-      word_of<T> seen;
-      const auto loses = [&] {
-        seen = detail::load_cached_word<P, S>(cell);
-        T copy = detail::from_bytes<T>(seen);
-        return !change_by(value)(copy);
-      };
-      const typename P::backoff backoff;
-      if (loses() || (!S::in_block && backoff.after_read() && loses()))
+      // A CAS cannot do without the read, and is bound by memory, so it gains nothing by a survey.
+      constexpr bool surveys = chosen.uses == technique::integer_order && !S::in_block;
+      const spread cells = surveys ? detail::survey<typename P::lanes>(cell) : spread::unknown;
+      word_of<T> seen{};
+      if (detail::loses_to_read<P, S>(cell, value, change_by(value), cells, seen)) {
         return detail::from_bytes<T>(seen);
-      return fold(cell, value, [&](T total) { return commit(cell, total, seen); });
+      }
+      return fold(cell, value, [&](T total) { return commit(cell, total, seen); }, cells);
     } else {
       return fold(cell, value, [&](T total) { return commit(cell, total); });
     }
   }
 
   template <class T, class Update>
-  static FLOATOMIC_FUNCTION T fold(T* cell, T value, Update update) {
+  static FLOATOMIC_FUNCTION T fold(T* cell, T value, Update update,
+                                   [[maybe_unused]] spread cells = spread::unknown) {
     constexpr method chosen = method_for<T>();
     if constexpr (chosen.folds_lanes) {
       // Lanes that meet in a CAS loop take turns, so there every duplicate counts.
+      constexpr folding usual =
+          chosen.uses == technique::cas_loop ? folding::if_any : folding::if_many;
       return detail::fold_lanes<typename P::lanes, Returns, scan_form<Op, S, T>>(
-          cell, value, combine{}, update, chosen.uses == technique::cas_loop);
+          cell, value, combine{}, update, cells == spread::one_each ? folding::never : usual);
     } else {
       return update(value);
     }

@@ -39,6 +39,12 @@ using braced = decltype(T{std::declval<Initialisers>()...});
 #pragma clang diagnostic pop
 #endif
 
+// Whether so many bytes make up a T, but for the padding that its alignment asks for.
+template <class T>
+constexpr bool fills(std::size_t bytes) {
+  return (bytes + alignof(T) - 1) / alignof(T) * alignof(T) == sizeof(T);
+}
+
 // How many members of type Member make up all of T: 2 to 4, or else 0.
 template <class T, class Member, class... Found>
 constexpr int count_members() {
@@ -46,7 +52,7 @@ constexpr int count_members() {
   if constexpr (found < 4 && compiles<braced, T, Found..., exactly<Member>>) {
     return count_members<T, Member, Found..., exactly<Member>>();
   } else {
-    constexpr bool is_packed = sizeof(T) == found * sizeof(Member) || sizeof(T) == alignof(T);
+    constexpr bool is_packed = fills<T>(found * sizeof(Member));
     return found >= 2 && is_packed && !compiles<braced, T, Found..., anything> ? found : 0;
   }
 }
@@ -60,8 +66,9 @@ template <class T>
 constexpr auto find_members() {
   if constexpr (is_declared_memberwise<T>) {
     using found = pack<typename memberwise<T>::member_type, memberwise<T>::count>;
-    static_assert(sizeof(found) <= sizeof(T),
-                  "floatomic: this memberwise declaration names more members than the type holds");
+    static_assert(
+        fills<T>(sizeof(found)),
+        "floatomic: a memberwise declaration must name all of the type's members, and no more");
     return found{};
   } else if constexpr (std::is_class_v<T> && std::is_aggregate_v<T>) {
     if constexpr (count_members<T, float>() > 0) {
@@ -94,6 +101,17 @@ template <class T>
 using own_less = decltype(bool(std::declval<T&>() < std::declval<T&>()));
 template <class T>
 using own_greater = decltype(bool(std::declval<T&>() > std::declval<T&>()));
+
+template <class T>
+using own_plus_equals = decltype(std::declval<T&>() += std::declval<const T&>());
+
+// Kokkos' Sum and ScatterView combine with +=, so a type written for them may have nothing else.
+template <class T>
+inline constexpr bool has_own_plus_equals =
+    std::is_class_v<T> && !is_scalar<T> && !is_declared_memberwise<T> &&
+    compiles<own_plus_equals, T>;
+template <class T>
+inline constexpr bool has_only_plus_equals = has_own_plus_equals<T> && !compiles<own_plus, T>;
 
 // How one operation combines two values of a type.
 enum class kind { unsupported, scalar, memberwise, indexed, own_operator };

@@ -78,9 +78,7 @@ FLOATOMIC_FUNCTION T cas_loop(T* cell, Change change) {
 // For a min or max that has read first. Each failure brings it nearer to having lost.
 template <class P, class S, class T, class Change>
 FLOATOMIC_FUNCTION T cas_loop(T* cell, word_of<T> seen, Change change) {
-  return detail::cas_loop<P, S>(cell, seen, change, [cell](word_of<T> found) {
-    return P::backoff::rereads ? detail::load_cached_word<P, S>(cell) : found;
-  });
+  return detail::cas_loop<P, S>(cell, seen, change, [](word_of<T> found) { return found; });
 }
 
 // For a cell that no other thread can reach.
