@@ -29,7 +29,8 @@ void add_row(const std::shared_ptr<arrays>& store, const std::string& type, op w
       add_cell(cell, [=] {
         std::vector<trial> trials;
         trials.reserve(entrants.size());
-        for (const entrant enter : entrants) trials.push_back(enter(*store, cell, kind.kind, where));
+        for (const entrant enter : entrants)
+          trials.push_back(enter(*store, cell, kind.kind, where));
         return trials;
       });
     }

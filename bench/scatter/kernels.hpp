@@ -90,15 +90,15 @@ struct lightest_edge {
     lower(lightest(b), {weight(edge), edge});
   }
 
-  // ScatterView has only `update`, and atomic_view only `min`.
+  // ScatterView has only `update`.
   template <class Element>
-  using updates = decltype(&Element::update);
+  using has_min = decltype(&Element::min);
   template <class Element>
   static KOKKOS_FUNCTION void lower(Element cell, best x) {
-    if constexpr (floatomic::detail::compiles<updates, Element>) {
-      cell.update(x);
-    } else {
+    if constexpr (floatomic::detail::compiles<has_min, Element>) {
       cell.min(x);
+    } else {
+      cell.update(x);
     }
   }
 };

@@ -49,8 +49,10 @@ void add_reproducible_rows() {
           (bits == 10 ? "/rand-1K" : "/rand-1M");
       add_cell(name, [make]() -> std::vector<trial> {
         const entrants enter(make());
-        const auto sort = [keys = sort_keys("keys", scatter_count), target = enter.target()](
-                              const histogram<double>& input) { sort_and_sum(input, keys, target); };
+        const auto sort = [keys = sort_keys("keys", scatter_count),
+                           target = enter.target()](const histogram<double>& input) {
+          sort_and_sum(input, keys, target);
+        };
         return {enter.by_parallel_scatter("two-pass", Sums(enter.target())),
                 enter.by_parallel_scatter("bounded", Sums(enter.target(), 1.0)),
                 enter.by_kokkos_atomics(), enter.by("sort", sort)};

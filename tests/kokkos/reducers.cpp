@@ -33,7 +33,22 @@ struct tally {
   }
 };
 
+// As people write for Kokkos::Sum: no struct of floats, with += and an identity.
+struct summary {
+  int count;
+  float peak;
+
+  KOKKOS_FUNCTION summary& operator+=(const summary& other) {
+    return *this = {count + other.count, fa::maximum(peak, other.peak)};
+  }
+};
+
 }  // namespace kokkos_test
+
+template <>
+struct Kokkos::reduction_identity<kokkos_test::summary> {
+  static KOKKOS_FUNCTION kokkos_test::summary sum() { return {0, -100}; }
+};
 
 template <>
 struct Kokkos::reduction_identity<kokkos_test::edge> {
@@ -97,6 +112,9 @@ TEST(Reducers, CombineStructsAsTheAtomicsDo) {
 
 TEST(Reducers, SumJoinsWithATypesOwnPlusEquals) {
   EXPECT_GE(reduce<fa::Sum<tally>>({{1, 0}, {2, 0}}).joins, 2);
+  const summary total = reduce<fa::Sum<summary>>({{1, -5}, {2, -7}});
+  EXPECT_EQ(total.count, 3);
+  EXPECT_EQ(total.peak, -5);
 }
 
 TEST(ReducersDeathTest, RefuseAStartThatWouldWin) {

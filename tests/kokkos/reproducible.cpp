@@ -138,19 +138,31 @@ KERNEL_TEST(ReproducibleKernel, SumsComplexNumbersIntoARank2ViewTwice) {
   EXPECT_EQ(download(target), (std::vector<number>{0, 0, {-100, -49000}, {-100, -50000}}));
 }
 
-// The limit is out of a test's reach, so the kernel moves the count there.
+// The limit is out of a test's reach, so this stands for ranks that have all but reached it.
+struct busy_ranks {
+  fa::detail::word64 truncated;
+
+  friend void require_agreement(busy_ranks, std::int64_t, fa::detail::word64) {}
+  friend void share_scales(busy_ranks, fa::detail::word64*, std::int64_t) {}
+  friend void share_errors(busy_ranks, fa::detail::word64*) {}
+  friend void share_sums(busy_ranks ranks, float, fa::detail::word64* words, std::int64_t count) {
+    auto* const status = words + fa::detail::reproducible_cell<float>::words * count;
+    reinterpret_cast<fa::detail::reproducible_status*>(status)->truncated += ranks.truncated;
+  }
+};
+
 KERNEL_TEST(ReproducibleKernel, ReportsTooManyTruncatedFloats) {
   using Sums = fa::ScatterReproducibleSum<float*>;
   const Kokkos::View<float*> target("target", 1);
+  const auto launch = [](const Sums::accessor& out) {
+    Kokkos::parallel_for(
+        1, KOKKOS_LAMBDA(int) {
+          out[0]++;
+          out[0] += 1e-30F;
+        });
+  };
   const auto add_tiny_term = [&](std::uint64_t earlier) {
-    fa::parallel_scatter(
-        1,
-        KOKKOS_LAMBDA(int, const Sums::accessor& out) {
-          out.cells.status->truncated = earlier;
-          out(0) += 1;
-          out(0) += 1e-30F;
-        },
-        Sums(target));
+    Sums(target).accumulate(space(), launch, busy_ranks{earlier});
   };
   EXPECT_NO_THROW(add_tiny_term((std::uint64_t{1} << 34) - 1));
   EXPECT_THROW(add_tiny_term(std::uint64_t{1} << 34), std::overflow_error);

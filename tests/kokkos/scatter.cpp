@@ -114,6 +114,17 @@ TEST(Scatter, KeepsItsViewAlive) {
   EXPECT_EQ(cells.use_count(), 3);
 }
 
+TEST(Scatter, ATargetCanGetItsViewLater) {
+  Sum later;
+  EXPECT_THROW(add_ones(1, later), std::invalid_argument);
+  EXPECT_THROW(fa::ScatterReproducibleSum<double*>().accumulate(space(), [](const auto&) {}),
+               std::invalid_argument);
+  const Kokkos::View<double*> cells("cells", 1);
+  later = Sum(cells);
+  add_ones(3, later);
+  EXPECT_EQ(download(cells)[0], 3);
+}
+
 struct asks_for_scratch {
   static constexpr std::size_t bytes = 30000;
   std::size_t team_shmem_size(int /*team_size*/) const { return bytes; }

@@ -15,6 +15,11 @@ struct ordered {
   KOKKOS_FUNCTION bool operator<(const ordered& other) const { return rank < other.rank; }
 };
 
+struct accumulating {
+  float sum, peak;
+  KOKKOS_FUNCTION accumulating& operator+=(const accumulating& other);
+};
+
 template <class Reducer>
 void reduce(typename Reducer::value_type& x) {
   const Reducer reducer(x);
@@ -24,12 +29,25 @@ void reduce(typename Reducer::value_type& x) {
 
 #if defined(ARGMIN_WITHOUT_INDEX)  // ArgMin and ArgMax take a value with an index
 template void reduce<floatomic::ArgMin<double>>(double&);
-#elif defined(COMPLEX_MAX)              // complex numbers have no min or max
+#elif defined(COMPLEX_MAX)                    // complex numbers have no min or max
 template void reduce<floatomic::Max<Kokkos::complex<double>>>(Kokkos::complex<double>&);
-#elif defined(NO_REDUCTION_IDENTITY)    // give another type a Kokkos::reduction_identity
+#elif defined(NO_REDUCTION_IDENTITY)          // give another type a Kokkos::reduction_identity
 template void reduce<floatomic::Min<ordered>>(ordered&);
-#elif defined(SCATTER_OF_RANK_4)        // a scatter target has rank 1, 2 or 3
-floatomic::ScatterSum<double****>::accessor accessor;
+#elif defined(POLICY_FOR_SPACE)               // the second template argument is a Kokkos space
+template void reduce<floatomic::Max<double, floatomic::policy<>>>(double&);
+#elif defined(REPRODUCIBLE_INTO_DOUBLE)       // that is floatomic::exact_sum
+void start(double& x) { const floatomic::ReproducibleSum<double> reducer(x); }
+#elif defined(UPDATE_OF_ATOMIC_VIEW)          // an atomic_view has no operation of its own
+void body(const floatomic::atomic_view<Kokkos::View<double*>>& out) { out(0).update(1); }
+#elif defined(SCATTER_WITH_ONLY_PLUS_EQUALS)  // works member by member, declare the type
+const floatomic::ScatterSum<accumulating*> target;
+#elif defined(SCATTER_OF_INTEGERS)            // for integers use Kokkos::atomic_
+void run(const floatomic::ScatterSum<int*>& sums) {
+  floatomic::parallel_scatter(
+      1, KOKKOS_LAMBDA(int, const floatomic::ScatterSum<int*>::accessor& out) { out(0)++; }, sums);
+}
+#elif defined(SCATTER_OF_RANK_4)              // a scatter target has rank 1, 2 or 3
+const floatomic::ScatterSum<double****> target;
 #elif defined(SCATTER_INTO_WRONG_VIEW)  // the View must be writable, with the scatter's value type
 const floatomic::ScatterSum<double*> target(Kokkos::View<const double*>{});
 #elif defined(SCATTER_WITH_TOO_FEW_INDICES)  // one integer index for each dimension

@@ -80,7 +80,7 @@ std::vector<Real> sums_over(MPI_Comm communicator, std::size_t cells,
       .accumulate(
           space(),
           [&](const typename Sums::accessor& out) {
-            fa::detail::for_each_with("test", own.size(), body, out);
+            Kokkos::parallel_for(own.size(), KOKKOS_LAMBDA(std::size_t i) { body(i, out); });
           },
           fa::mpi::ranks(communicator));
   return download(target);

@@ -10,6 +10,7 @@
 
 #include <cstdio>
 #include <string>
+#include <type_traits>
 
 namespace fa = floatomic;
 
@@ -26,6 +27,7 @@ static_assert(FLOATOMIC_VERSION_MAJOR * 10000 + FLOATOMIC_VERSION_MINOR * 100 +
                   FLOATOMIC_VERSION_PATCH >=
               100);
 static_assert(fa::max_identity<float>() < fa::min_identity<float>());
+static_assert(std::is_same_v<decltype(fa::indexed{1.0F, 2}), Best>);
 static_assert(sizeof(fa::policy<fa::backend::cuda>) == sizeof(fa::policy<fa::backend::ptx>));
 static_assert(sizeof(fa::policy<fa::backend::hip>) == sizeof(fa::policy<fa::default_backend>));
 
@@ -92,29 +94,42 @@ template <class Target, class T, class... Options>
 T scattered(T start, T x, Options... options) {
   const Kokkos::View<T*> cells("cells", 1);
   Kokkos::deep_copy(cells, start);
+  static_assert(std::is_same_v<typename Target::value_type, T>);
+  Target target;
+  target = Target(cells, options...);
   fa::parallel_scatter(
-      1,
+      "label", Kokkos::RangePolicy<typename Target::execution_space>(0, 1),
       KOKKOS_LAMBDA(int, const typename Target::accessor& out) {
-        out(out.extent(0) - 1).update(x);
+        out.access()[out.extent(0) - 1].update(x);
       },
-      Target(cells, options...));
+      target);
   Kokkos::deep_copy(x, Kokkos::subview(cells, 0));
   return x;
 }
 
+bool views_work() {
+  using Cells = Kokkos::View<double*, Kokkos::HostSpace>;
+  const Cells cells("cells", 2);
+  const fa::atomic_view<Cells> atomic = Kokkos::subview(cells, std::make_pair(1, 2));
+  static_assert(
+      std::is_same_v<decltype(atomic)::view_type::value_type, decltype(atomic)::value_type>);
+  atomic(0) = 1;
+  ++atomic[0], atomic[0]++, --atomic[0], atomic[0]--;
+  atomic(0) += 5, atomic(0) -= 1, atomic(0).min(3), atomic(0).max(4);
+  return atomic.access()(0) == 4.0 && atomic.view().size() == atomic.size() &&
+         atomic.data() == &cells(1) && atomic.extent(0) == 1 && atomic.extent_int(0) == 1 &&
+         fa::atomic_view(cells, fa::policy<fa::direct>{})(1) == 4.0;
+}
+
 bool kokkos_names_work() {
   using fa::scatter_method;
+  static_assert(std::is_same_v<fa::ScatterReproducibleSum<Vec2*>::real_type, float>);
   static_assert(scatter_method::automatic != scatter_method::plain);
-  const Kokkos::View<double*, Kokkos::HostSpace> cells("cells", 1);
-  const fa::atomic_view<Kokkos::View<double*, Kokkos::HostSpace>> atomic = cells;
-  atomic(0) = 1;
-  ++atomic[0];
   fa::exact_sum<float> exact;
   exact += 3;
   exact -= 1;
   const Best best{1, 2};
-  return atomic.access()(0) == 2.0 && atomic.view().size() == atomic.size() &&
-         reduced<fa::Sum<float>>(1.0F) == 1 && reduced<fa::Min<float>>(1.0F) == 1 &&
+  return reduced<fa::Sum<float>>(1.0F) == 1 && reduced<fa::Min<float>>(1.0F) == 1 &&
          reduced<fa::Max<float>>(1.0F) == 1 && reduced<fa::ArgMin<Best>>(best) == best &&
          reduced<fa::ArgMax<Best>>(best).value == 1 &&
          reduced<fa::ReproducibleSum<float>>(exact).value() == 2 &&
@@ -145,6 +160,6 @@ void mpi_names(MPI_Datatype& type, MPI_Op* operations,
 int main() {
   const Kokkos::ScopeGuard kokkos;
   const bool all_work =
-      policies_work() && operations_work() && methods_work() && kokkos_names_work();
+      policies_work() && operations_work() && methods_work() && views_work() && kokkos_names_work();
   std::puts(all_work ? "all names work" : "a name misbehaves");
 }

@@ -1,46 +1,44 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 #pragma once
 
-#include <floatomic/kokkos/value_types.hpp>
+#include <floatomic/kokkos/detail/element.hpp>
 
 #include <type_traits>
 
 namespace floatomic {
 namespace detail {
 
-// One element of an atomic_view. The updates return nothing, which makes them the fast forms.
 template <class T, class Policy>
-class atomic_element {
+struct atomic_cell {
+  using value_type = std::remove_cv_t<T>;
+  T* address;
+
+  template <class Op>
+  KOKKOS_FUNCTION void contribute(const value_type& x) const {
+    detail::checked_update<Op, form::no_value, Policy>(address, x);
+  }
+};
+
+// Unlike a scatter's element, it can also be read and assigned.
+template <class T, class Policy>
+class atomic_element : public element<atomic_cell<T, Policy>, void> {
  public:
   using value_type = std::remove_cv_t<T>;
 
-  KOKKOS_FUNCTION explicit atomic_element(T* cell) : cell_(cell) {}
+  KOKKOS_FUNCTION explicit atomic_element(T* cell)
+      : element<atomic_cell<T, Policy>, void>(atomic_cell<T, Policy>{cell}) {}
   atomic_element(const atomic_element&) = default;
 
-  KOKKOS_FUNCTION void operator+=(const value_type& x) const {
-    floatomic::atomic_add(cell_, x, Policy{});
+  KOKKOS_FUNCTION operator value_type() const {
+    return floatomic::atomic_load(this->cell_.address, Policy{});
   }
-  KOKKOS_FUNCTION void operator-=(const value_type& x) const {
-    floatomic::atomic_sub(cell_, x, Policy{});
-  }
-  KOKKOS_FUNCTION void operator++() const { *this += value_type(1); }
-  KOKKOS_FUNCTION void operator--() const { *this -= value_type(1); }
-  KOKKOS_FUNCTION void operator++(int) const { ++*this; }
-  KOKKOS_FUNCTION void operator--(int) const { --*this; }
-  KOKKOS_FUNCTION void min(const value_type& x) const { floatomic::atomic_min(cell_, x, Policy{}); }
-  KOKKOS_FUNCTION void max(const value_type& x) const { floatomic::atomic_max(cell_, x, Policy{}); }
-
-  KOKKOS_FUNCTION operator value_type() const { return floatomic::atomic_load(cell_, Policy{}); }
   KOKKOS_FUNCTION void operator=(const value_type& x) const {
-    floatomic::atomic_store(cell_, x, Policy{});
+    floatomic::atomic_store(this->cell_.address, x, Policy{});
   }
   // NOLINTNEXTLINE(bugprone-unhandled-self-assignment): it copies the value, not the reference
   KOKKOS_FUNCTION void operator=(const atomic_element& other) const {
     *this = static_cast<value_type>(other);
   }
-
- private:
-  T* cell_;
 };
 
 // A View with Kokkos' Atomic trait hands out proxies, where we need the element itself.
@@ -66,6 +64,11 @@ class atomic_view {
   atomic_view() = default;
   KOKKOS_FUNCTION atomic_view(const View& view, Policy = {}) : view_(view) {}
 
+  /// From whatever converts to the View, such as a subview.
+  template <class Other, class = std::enable_if_t<Kokkos::is_view<Other>::value &&
+                                                  std::is_convertible_v<const Other&, View>>>
+  KOKKOS_FUNCTION atomic_view(const Other& view) : view_(view) {}
+
   template <class... Indices>
   KOKKOS_FUNCTION detail::atomic_element<value_type, Policy> operator()(Indices... indices) const {
     return detail::atomic_element<value_type, Policy>(&view_(indices...));
@@ -83,6 +86,7 @@ class atomic_view {
   }
 
   KOKKOS_FUNCTION const view_type& view() const { return view_; }
+  KOKKOS_FUNCTION value_type* data() const { return view_.data(); }
   KOKKOS_FUNCTION std::size_t extent(unsigned dimension) const { return view_.extent(dimension); }
   KOKKOS_FUNCTION int extent_int(unsigned dimension) const { return view_.extent_int(dimension); }
   KOKKOS_FUNCTION std::size_t size() const { return view_.size(); }

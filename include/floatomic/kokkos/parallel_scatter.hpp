@@ -2,6 +2,8 @@
 #pragma once
 
 #include <floatomic/kokkos/detail/block_copies.hpp>
+#include <floatomic/kokkos/detail/held_view.hpp>
+#include <floatomic/kokkos/detail/space.hpp>
 #include <floatomic/kokkos/detail/thread_copies.hpp>
 #include <floatomic/kokkos/scatter_options.hpp>
 
@@ -15,15 +17,22 @@ namespace detail {
 template <class Op, class DataType, class Space, class Policy>
 class scatter_target {
  public:
-  using execution_space = typename Space::execution_space;
-  using accessor = scatter_accessor<Op, DataType, Policy>;
+  using execution_space = typename checked_space<Space>::execution_space;
+  using accessor = shared_accessor<Op, DataType, Policy>;
   using value_type = typename accessor::value_type;
 
-  template <class View, class = std::enable_if_t<Kokkos::is_view<View>::value>>
+  // ScatterView would call that operator, and we would pass it by.
+  static_assert(Op::orders || !has_only_plus_equals<value_type>,
+                "floatomic: this type has += but no +; give it a +, or if += works member by "
+                "member, declare the type with floatomic::memberwise");
+
+  scatter_target() = default;
+
+  template <class View, class = if_view<View>>
   explicit scatter_target(const View& view, scatter_options options = {})
-      : cells_(cell_array<DataType>::template of<Space>(view)),
+      : view_(view),
         options_(options),
-        view_(std::make_shared<View>(view)) {}
+        memory_(on_host ? std::make_shared<workspace>() : nullptr) {}
 
   template <class Execution, class Functor>
   friend scatter_method run_scatter(const scatter_target& target, const std::string& label,
@@ -41,25 +50,26 @@ class scatter_target {
   template <class Execution, class Functor>
   scatter_method run(const std::string& label, const Execution& execution,
                      const Functor& functor) const {
+    const cell_array<DataType>& cells = view_.cells();
     const scatter_method asked = options_.method;
     // System scope says that others update the target too.
     const bool is_open = asked == scatter_method::automatic && !settings_of<Policy>::in_system;
     if constexpr (on_host) {
       if ((is_open || asked == scatter_method::plain) &&
           execution_space(execution.space()).concurrency() == 1) {
-        detail::for_each_with(label, execution, functor, source<sharing::nobody>{cells_});
+        detail::for_each_with(label, execution, functor, source<sharing::nobody>{cells});
         return scatter_method::plain;
       }
     }
     if (asked == scatter_method::plain) {
-      throw std::invalid_argument("floatomic: scatter '" + label +
-                                  "' runs on several threads, where "
-                                  "the plain method would lose updates; use automatic");
+      throw std::invalid_argument(
+          "floatomic: scatter '" + label +
+          "' runs on several threads, where the plain method would lose updates; use automatic");
     }
     if (asked != scatter_method::atomics && run_on_copies(label, execution, functor)) {
       return scatter_method::private_copies;
     }
-    detail::for_each_with(label, execution, functor, source<sharing::everybody>{cells_});
+    detail::for_each_with(label, execution, functor, source<sharing::everybody>{cells});
     return scatter_method::atomics;
   }
 
@@ -69,19 +79,19 @@ class scatter_target {
                      [[maybe_unused]] const Functor& functor) const {
     constexpr bool is_possible = private_copy<Op, value_type, Policy>::is_possible;
     if constexpr (is_possible && on_host) {
-      return detail::scatter_by_thread<Op, Policy>(label, execution, functor, cells_, options_,
-                                                   *memory_);
+      return detail::scatter_by_thread<Op, Policy>(label, execution, functor, view_.cells(),
+                                                   options_, *memory_);
     } else if constexpr (is_possible && compiles<numbered_type, Execution>) {
-      return detail::scatter_by_block<Op, Policy>(label, execution, functor, cells_, options_);
+      return detail::scatter_by_block<Op, Policy>(label, execution, functor, view_.cells(),
+                                                  options_);
     } else {
       return false;
     }
   }
 
-  cell_array<DataType> cells_;
+  held_view<DataType, execution_space> view_;
   scatter_options options_;
-  std::shared_ptr<const void> view_;  // Keeps the cells alive.
-  std::shared_ptr<workspace> memory_ = std::make_shared<workspace>();
+  std::shared_ptr<workspace> memory_;
 };
 
 template <class DataType>

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 #pragma once
 
+#include <floatomic/kokkos/detail/space.hpp>
 #include <floatomic/kokkos/value_types.hpp>
 
 #include <type_traits>
@@ -8,8 +9,17 @@
 namespace floatomic {
 namespace detail {
 
-template <class T>
-using own_plus_equals = decltype(std::declval<T&>() += std::declval<const T&>());
+template <class Op, class T>
+inline constexpr bool joins_by_plus_equals = !Op::orders && has_own_plus_equals<T>;
+
+template <class Op, class T>
+KOKKOS_FUNCTION constexpr bool can_reduce() {
+  if constexpr (joins_by_plus_equals<Op, T>) {
+    return true;
+  } else {
+    return can_combine<Op, T>;
+  }
+}
 
 template <class T>
 using users_sum_identity = decltype(Kokkos::reduction_identity<T>::sum());
@@ -21,7 +31,8 @@ using users_max_identity = decltype(Kokkos::reduction_identity<T>::max());
 // Where a reduction starts. Only its author knows that for a type with its own operator.
 template <class Op, class T>
 KOKKOS_INLINE_FUNCTION T reduction_start() {
-  constexpr bool is_own = Op::template kind_of<T> == kind::own_operator && !keeps_own_order<T>;
+  constexpr bool is_own = joins_by_plus_equals<Op, T> ||
+                          (Op::template kind_of<T> == kind::own_operator && !keeps_own_order<T>);
   if constexpr (!Op::orders) {
     if constexpr (is_own && compiles<users_sum_identity, T>) {
       return Kokkos::reduction_identity<T>::sum();
@@ -55,20 +66,25 @@ class basic_reducer {
  public:
   using reducer = Reducer;
   using value_type = std::remove_cv_t<T>;
-  using result_view_type = Kokkos::View<value_type, Space>;
+  using result_view_type = Kokkos::View<value_type, checked_space<Space>>;
 
   KOKKOS_FUNCTION basic_reducer(value_type& result) : result_(&result), is_scalar_(true) {}
   KOKKOS_FUNCTION basic_reducer(const result_view_type& result)
       : result_(result), is_scalar_(false) {}
 
+  template <class Other, class = std::enable_if_t<std::is_floating_point_v<Other>>>
+  basic_reducer(Other& /*result*/) : is_scalar_(true) {
+    static_assert(sizeof(Other) == 0,
+                  "floatomic: the result must be a variable of the reducer's value_type; for "
+                  "ReproducibleSum<T> that is floatomic::exact_sum<T>");
+  }
+
   KOKKOS_FUNCTION void init(value_type& value) const {
-    if constexpr (can_combine<Op, value_type>) value = reduction_start<Op, value_type>();
+    if constexpr (can_reduce<Op, value_type>()) value = reduction_start<Op, value_type>();
   }
 
   KOKKOS_FUNCTION void join(value_type& into, const value_type& from) const {
-    // Kokkos' Sum joins with +=, so a type written for it may have nothing else.
-    if constexpr (!Op::orders && std::is_class_v<value_type> && !is_scalar<value_type> &&
-                  !is_declared_memberwise<value_type> && compiles<own_plus_equals, value_type>) {
+    if constexpr (joins_by_plus_equals<Op, value_type>) {
       into += from;
     } else {
       into = detail::checked_combine<Op, Policy>(into, from);

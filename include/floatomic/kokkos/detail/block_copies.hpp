@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 #pragma once
 
-#include <floatomic/kokkos/detail/accessor.hpp>
 #include <floatomic/kokkos/detail/iteration.hpp>
+#include <floatomic/kokkos/detail/private_copy.hpp>
 #include <floatomic/kokkos/scatter_options.hpp>
 
 #include <algorithm>
@@ -12,7 +12,7 @@ namespace floatomic::detail {
 
 template <class Op, class DataType, class Policy, class Team, class Range, class Functor>
 struct block_scatter {
-  using accessor = scatter_accessor<Op, DataType, Policy>;
+  using accessor = shared_accessor<Op, DataType, Policy>;
   using T = typename accessor::value_type;
   using copy = private_copy<Op, T, Policy>;
   static constexpr std::size_t alignment = 16;
@@ -35,7 +35,7 @@ struct block_scatter {
     for (int i = thread; i < cells * copies; i += threads) all[i] = copy::neutral();
     team.team_barrier();
 
-    const accessor own{{all + thread % copies, target.shape.packed(copies)}, sharing::block};
+    const accessor own({{all + thread % copies, target.shape.packed(copies)}, sharing::block});
     const std::int64_t stride = std::int64_t{team.league_size()} * threads;
     for (std::int64_t i = std::int64_t{team.league_rank()} * threads + thread; i < points;
          i += stride) {
@@ -65,7 +65,6 @@ bool scatter_by_block(const std::string& label, const Execution& execution, cons
   using teams = Kokkos::TeamPolicy<space_type>;
   using kernel_type = block_scatter<Op, DataType, Policy, typename teams::member_type,
                                     numbered_type<Execution>, Functor>;
-  constexpr int preferred_threads = 512;
   constexpr std::size_t preferred_bytes = 16 << 10;
   constexpr std::int64_t fewest_points = 4096;
 
@@ -84,6 +83,8 @@ bool scatter_by_block(const std::string& label, const Execution& execution, cons
     return policy.set_scratch_size(
         0, Kokkos::PerTeam(static_cast<int>(kernel.bytes() + kernel.alignment)));
   };
+  // Every block flushes a copy, so large copies want few blocks.
+  const int preferred_threads = copy_bytes >= preferred_bytes / 4 ? 1024 : 512;
   const int threads =
       std::min(preferred_threads,
                with_scratch(teams(space, 1, 1)).team_size_max(kernel, Kokkos::ParallelForTag()));

@@ -32,8 +32,8 @@ auto as_execution_policy(const Execution& execution) {
 #pragma GCC diagnostic ignored "-Wconversion"
 #pragma GCC diagnostic ignored "-Wsign-conversion"
 template <class Functor, class... Arguments>
-KOKKOS_FORCEINLINE_FUNCTION void call_functor(const Functor& functor,
-                                              const Arguments&... arguments) {
+FLOATOMIC_FLATTEN KOKKOS_FORCEINLINE_FUNCTION void call_functor(const Functor& functor,
+                                                                const Arguments&... arguments) {
   functor(arguments...);
 }
 #pragma GCC diagnostic pop
@@ -45,7 +45,7 @@ struct with_accessor {
   Source source;
 
   template <class... Arguments>
-  KOKKOS_FORCEINLINE_FUNCTION void operator()(const Arguments&... arguments) const {
+  FLOATOMIC_FLATTEN KOKKOS_INLINE_FUNCTION void operator()(const Arguments&... arguments) const {
     source.lend(
         [&](const auto& accessor) { detail::call_functor(functor, arguments..., accessor); });
   }

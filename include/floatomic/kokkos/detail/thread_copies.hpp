@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 #pragma once
 
-#include <floatomic/kokkos/detail/accessor.hpp>
 #include <floatomic/kokkos/detail/iteration.hpp>
+#include <floatomic/kokkos/detail/private_copy.hpp>
 #include <floatomic/kokkos/scatter_options.hpp>
 
 #include <algorithm>
@@ -41,7 +41,7 @@ class workspace {
 
 template <class Op, class DataType, class Policy>
 struct thread_copies {
-  using accessor = scatter_accessor<Op, DataType, Policy>;
+  using accessor = shared_accessor<Op, DataType, Policy>;
   using T = typename accessor::value_type;
   using copy = private_copy<Op, T, Policy>;
   static constexpr std::int64_t piece_cells = 1024;
@@ -52,11 +52,21 @@ struct thread_copies {
   int count;
 
   KOKKOS_FUNCTION accessor at(std::int64_t number) const {
-    return {{storage + number * spacing, target.shape.packed()}, sharing::nobody};
+    return accessor({{storage + number * spacing, target.shape.packed()}, sharing::nobody});
   }
 
   void fill(std::int64_t number) const {
     std::fill_n(storage + number * spacing, target.shape.size(), copy::neutral());
+  }
+
+  // Runs this copy's share of the range.
+  template <class Range, class Functor>
+  FLOATOMIC_FLATTEN void scatter(std::int64_t number, const Range& range,
+                                 const Functor& functor) const {
+    accessor own = at(number);  // If this is const, GCC keeps it in memory and tests its sharing.
+    const std::int64_t share = (range.size() + count - 1) / count;
+    const std::int64_t end = std::min(range.size(), (number + 1) * share);
+    for (std::int64_t i = number * share; i < end; ++i) range.call(functor, own, i);
   }
 
   // A piece of the first copy stays in the cache while it gathers the others.
@@ -101,12 +111,9 @@ void scatter_into(const Copies& copies, const std::string& label, const Executio
   if constexpr (is_static_range<Execution>) {
     // With one share of the range to each copy, no call has to ask which thread it is on.
     const auto range = detail::numbered(execution);
-    const std::int64_t share = (range.size() + copies.count - 1) / copies.count;
     Kokkos::parallel_for(label, each_copy, [=](std::int64_t number) {
       copies.fill(number);
-      const auto accessor = copies.at(number);
-      const std::int64_t end = std::min(range.size(), (number + 1) * share);
-      for (std::int64_t i = number * share; i < end; ++i) range.call(functor, accessor, i);
+      copies.scatter(number, range, functor);
     });
   } else {
     Kokkos::parallel_for("floatomic::scatter::fill", each_copy,
@@ -130,9 +137,10 @@ bool scatter_by_thread(const std::string& label, const Execution& execution, con
   const std::size_t bytes = static_cast<std::size_t>(count * spacing) * sizeof(T);
   if (bytes > options.memory_bound) return false;
   if constexpr (compiles<numbered_type, Execution>) {
-    // A call, with its few atomic updates, costs about as much as merging this many cells.
-    constexpr std::int64_t cells_per_call = 64;
-    const bool pays = detail::numbered(execution).size() >= count * cells / cells_per_call;
+    // A call, with its few atomic adds, costs about as much as merging 64 cells. A min or max is
+    // mostly a read, and its copies pay only if they are updated many times over.
+    const std::int64_t fewest_calls = Op::orders ? count * cells * 8 : count * cells / 64;
+    const bool pays = detail::numbered(execution).size() >= fewest_calls;
     if (!pays && options.method == scatter_method::automatic) return false;
   }
 

@@ -1,0 +1,47 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+#pragma once
+
+#include <floatomic/kokkos/value_types.hpp>
+
+#include <type_traits>
+
+namespace floatomic::detail {
+
+// What indexing an atomic_view or an accessor gives. Cell has a value_type, and carries out
+// `contribute<Op>(x)`. Only is the scatter's operation, or void if all are welcome.
+template <class Cell, class Only>
+class element {
+ public:
+  using value_type = typename Cell::value_type;
+
+  KOKKOS_FUNCTION explicit element(const Cell& cell) : cell_(cell) {}
+
+  KOKKOS_FUNCTION void operator+=(const value_type& x) const { contribute<add_op>(x); }
+  KOKKOS_FUNCTION void operator-=(const value_type& x) const { contribute<sub_op>(x); }
+  KOKKOS_FUNCTION void operator++() const { *this += value_type(1); }
+  KOKKOS_FUNCTION void operator--() const { *this -= value_type(1); }
+  KOKKOS_FUNCTION void operator++(int) const { ++*this; }
+  KOKKOS_FUNCTION void operator--(int) const { --*this; }
+  KOKKOS_FUNCTION void min(const value_type& x) const { contribute<min_op>(x); }
+  KOKKOS_FUNCTION void max(const value_type& x) const { contribute<max_op>(x); }
+  KOKKOS_FUNCTION void update(const value_type& x) const { contribute<Only>(x); }
+
+ protected:
+  Cell cell_;
+
+ private:
+  template <class By>
+  KOKKOS_FUNCTION void contribute([[maybe_unused]] const value_type& x) const {
+    constexpr bool is_welcome = std::is_void_v<Only> || std::is_same_v<By, Only> ||
+                                (std::is_same_v<By, sub_op> && std::is_same_v<Only, add_op>);
+    static_assert(is_welcome,
+                  "floatomic: this is not the scatter's operation; a sum takes += and -=, a min "
+                  ".min(x), a max .max(x), and each of them .update(x)");
+    static_assert(!std::is_void_v<By>,
+                  "floatomic: an atomic_view has no operation of its own; for update(x) write "
+                  "+= x, .min(x) or .max(x)");
+    if constexpr (is_welcome && !std::is_void_v<By>) cell_.template contribute<By>(x);
+  }
+};
+
+}  // namespace floatomic::detail
