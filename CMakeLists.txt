@@ -30,6 +30,16 @@ target_include_directories(floatomic_core INTERFACE
 include(cmake/floatomicKokkos.cmake)
 if(NOT TARGET Kokkos::kokkos)
   find_package(Kokkos QUIET)
+  # CMake falls back on any other Kokkos, or keeps the one that it found last time.
+  if(Kokkos_ROOT AND PROJECT_IS_TOP_LEVEL)
+    file(REAL_PATH "${Kokkos_ROOT}" root)
+    file(REAL_PATH "${Kokkos_DIR}" found)
+    cmake_path(IS_PREFIX root "${found}" is_inside)
+    if(NOT is_inside)
+      message(WARNING "floatomic: Kokkos_ROOT is ${root}, but Kokkos_DIR is ${Kokkos_DIR}. "
+                      "Check the path, and use a fresh build folder for another Kokkos.")
+    endif()
+  endif()
 endif()
 if(TARGET Kokkos::kokkos)
   floatomic_add_kokkos_target("${FLOATOMIC_BACKEND}" problem GLOBAL)

@@ -103,6 +103,10 @@ class Packaging(unittest.TestCase):
         self.assert_refused(f"needs a Kokkos built with {other}", f"-DFLOATOMIC_BACKEND={other}",
                             *KOKKOS)
 
+    def test_a_wrong_kokkos_root_is_named(self):
+        result = attempt(CMAKE, "-S", ROOT, "-B", self.folder / "build", "-DKokkos_ROOT=/nowhere")
+        self.assertIn("Kokkos_ROOT is /nowhere, but", " ".join(result.stdout.split()))
+
     def test_unsupported_device_is_refused(self):
         self.assert_refused("not support Kokkos' SYCL", f"-DKokkos_DIR={HERE / 'fake_sycl_kokkos'}")
 
