@@ -7,8 +7,9 @@
 #if defined(FLOATOMIC_PASS_NVIDIA)
 namespace floatomic::detail {
 
-// Guesses from the low words of the lanes' addresses, which decide only speed. Lanes cannot part
-// within one, so the bare mask is safe here, and costs no checks.
+// Guesses from the low words of the lanes' addresses. A wrong one costs only time. No lane can
+// leave in the middle of one of these functions, so the bare mask is safe here, and needs no
+// checks.
 class warp : public warp_instructions {
 #if __CUDA_ARCH__ >= 700
  public:
@@ -26,6 +27,7 @@ class warp : public warp_instructions {
            4 * fewest_cells(lanes, word, size) <= 3 * __popc(lanes);
   }
 
+  // Callers vote on the answer, so all 32 lanes must be here to get any but `unknown`.
   static FLOATOMIC_DEVICE spread survey(const void* cell) {
     if (__activemask() != ~0U) return spread::unknown;
     const std::uint32_t word = low_word(cell), previous = __shfl_up_sync(~0U, word, 1);

@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <random>
 #include <string>
+#include <type_traits>
 
 namespace kokkos_test {
 
@@ -14,6 +15,10 @@ using fa::scatter_method;
 constexpr scatter_method methods[] = {scatter_method::automatic, scatter_method::private_copies,
                                       scatter_method::atomics};
 using Sum = fa::ScatterSum<double*>;
+
+// A cell cannot be read, so `out(0) = out(1)` could only do nothing.
+using cell = decltype(std::declval<Sum::accessor>()(0));
+static_assert(!std::is_assignable_v<cell, cell>);
 
 bool is_serial() { return space().concurrency() == 1; }
 

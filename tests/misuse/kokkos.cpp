@@ -40,7 +40,9 @@ void start(double& x) { const floatomic::ReproducibleSum<double> reducer(x); }
 #elif defined(UPDATE_OF_ATOMIC_VIEW)          // an atomic_view has no operation of its own
 void body(const floatomic::atomic_view<Kokkos::View<double*>>& out) { out(0).update(1); }
 #elif defined(SCATTER_WITH_ONLY_PLUS_EQUALS)  // works member by member, declare the type
-const floatomic::ScatterSum<accumulating*> target;
+void body(const floatomic::ScatterSum<accumulating*>::accessor& out) { out(0) += {1, 5}; }
+#elif defined(INCREMENT_OF_STRUCT)            // are for numbers; on a struct write
+void body(const floatomic::ScatterSum<Kokkos::Array<float, 2>*>::accessor& out) { out(0)++; }
 #elif defined(SCATTER_OF_INTEGERS)            // for integers use Kokkos::atomic_
 void run(const floatomic::ScatterSum<int*>& sums) {
   floatomic::parallel_scatter(

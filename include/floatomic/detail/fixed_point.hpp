@@ -28,11 +28,11 @@ FLOATOMIC_FUNCTION const char* sum_error_text(unsigned flags) {
 }
 
 // A float, a double, or the members of a complex number or other struct of them.
-template <class T, bool = has_members<T>>
+template <class T, bool = kind_under<T, false, own_plus> == kind::memberwise>
 struct reals_of {
   static_assert(is_float_or_double<T>,
                 "floatomic: reproducible sums take floats, doubles, and complex numbers or "
-                "member-wise structs of them");
+                "structs of them that have no + or are declared floatomic::memberwise");
   using real = T;
   static constexpr int count = 1;
 };

@@ -27,8 +27,8 @@ FLOATOMIC_FUNCTION bool sample_wins(bool objects, Loses loses) {
 }
 
 // Whether `change` would leave the cell as it is; `seen` is then its word. An older value is a
-// worse one, so it can only make us write. On scattered cells a likely winner reads nothing, but
-// a NaN always does.
+// worse one, so it can only make us write. On scattered cells a likely winner may read nothing and
+// leave `seen` as it was; a NaN always reads.
 template <class P, class S, class T, class Change>
 FLOATOMIC_FUNCTION bool loses_to_read(const T* cell, [[maybe_unused]] const T& value, Change change,
                                       spread cells, word_of<T>& seen) {
@@ -43,6 +43,7 @@ FLOATOMIC_FUNCTION bool loses_to_read(const T* cell, [[maybe_unused]] const T& v
       return false;
     }
   }
+  // Sorted lanes fold into so few updates that waiting gains nothing, even on one cell.
   const bool may_wait = !S::in_block && cells != spread::one_each && cells != spread::runs;
   typename P::backoff backoff;
   do {

@@ -23,6 +23,11 @@ class updater {
   }
 
   template <class T>
+  static FLOATOMIC_FUNCTION constexpr bool always_uses(technique t) {
+    return method_for<T>().uses == t && method_for<T, space::scratch>().uses == t;
+  }
+
+  template <class T>
   static FLOATOMIC_FUNCTION auto change_by(const T& value) {
     return [&value](T& cell) { return Op::template apply<S>(cell, value); };
   }
@@ -61,7 +66,7 @@ class updater {
     } else {
       if constexpr (!Op::orders && fits_one_word<P, T>) {
         // One CAS loop is cheaper than one for each member. Scratch memory may need none.
-        constexpr bool loops_everywhere = method_for<T, space::scratch>().uses == uses;
+        constexpr bool loops_everywhere = always_uses<T>(technique::cas_loop);
         if ((loops_everywhere || P::is_global(cell)) && detail::is_aligned_to<sizeof(T)>(cell)) {
           return update_whole(cell, value);
         }
@@ -100,13 +105,13 @@ class updater {
   template <class T>
   static FLOATOMIC_FUNCTION T update_whole(T* cell, T value) {
     constexpr method chosen = method_for<T>();
-    if constexpr (chosen.reads_first && chosen.uses == technique::cas_loop &&
+    if constexpr (chosen.reads_first && always_uses<T>(technique::cas_loop) &&
                   std::is_void_v<typename P::lanes>) {
       // With no lanes to fold, the loop's own comparison is the only one.
       return commit(cell, value, detail::load_cached_word<P, S>(cell));
     } else if constexpr (chosen.reads_first) {
       // A CAS cannot do without the read, and is bound by memory, so it gains nothing by a survey.
-      constexpr bool surveys = chosen.uses == technique::integer_order && !S::in_block;
+      constexpr bool surveys = always_uses<T>(technique::integer_order) && !S::in_block;
       const spread cells = surveys ? detail::survey<typename P::lanes>(cell) : spread::unknown;
       word_of<T> seen{};
       if (detail::loses_to_read<P, S>(cell, value, change_by(value), cells, seen)) {

@@ -21,11 +21,6 @@ class scatter_target {
   using accessor = shared_accessor<Op, DataType, Policy>;
   using value_type = typename accessor::value_type;
 
-  // ScatterView would call that operator, and we would pass it by.
-  static_assert(Op::orders || !has_only_plus_equals<value_type>,
-                "floatomic: this type has += but no +; give it a +, or if += works member by "
-                "member, declare the type with floatomic::memberwise");
-
   scatter_target() = default;
 
   template <class View, class = if_view<View>>

@@ -73,7 +73,7 @@ class basic_reducer {
       : result_(result), is_scalar_(false) {}
 
   template <class Other, class = std::enable_if_t<std::is_floating_point_v<Other>>>
-  basic_reducer(Other& /*result*/) : is_scalar_(true) {
+  explicit basic_reducer(Other& /*result*/) : is_scalar_(true) {
     static_assert(sizeof(Other) == 0,
                   "floatomic: the result must be a variable of the reducer's value_type; for "
                   "ReproducibleSum<T> that is floatomic::exact_sum<T>");

@@ -53,8 +53,10 @@ class ScatterReproducibleSum {
         words_(Kokkos::ViewAllocateWithoutInitializing("floatomic::reproducible"),
                static_cast<std::size_t>(count_ * cell::words + status_words)) {}
 
-  /// Contributions are given once, and none may exceed the bound in magnitude.
-  template <class View, class Number, class = std::enable_if_t<std::is_arithmetic_v<Number>>>
+  /// Contributions are given once, and none may exceed the bound in magnitude. Its type is deduced
+  /// so that `{}` cannot pass for a bound of 0.
+  template <class View, class Number,
+            class = std::enable_if_t<std::is_convertible_v<Number, real_type>>>
   ScatterReproducibleSum(const View& view, Number bound) : ScatterReproducibleSum(view) {
     bound_ = detail::to_word(static_cast<real_type>(bound));
     if (bound_ >= detail::float_format<real_type>::infinity) {

@@ -15,11 +15,13 @@ class element {
   using value_type = typename Cell::value_type;
 
   KOKKOS_FUNCTION explicit element(const Cell& cell) : cell_(cell) {}
+  element(const element&) = default;
+  void operator=(const element&) = delete;  // It would change no cell.
 
   KOKKOS_FUNCTION void operator+=(const value_type& x) const { contribute<add_op>(x); }
   KOKKOS_FUNCTION void operator-=(const value_type& x) const { contribute<sub_op>(x); }
-  KOKKOS_FUNCTION void operator++() const { *this += value_type(1); }
-  KOKKOS_FUNCTION void operator--() const { *this -= value_type(1); }
+  KOKKOS_FUNCTION void operator++() const { *this += one(); }
+  KOKKOS_FUNCTION void operator--() const { *this -= one(); }
   KOKKOS_FUNCTION void operator++(int) const { ++*this; }
   KOKKOS_FUNCTION void operator--(int) const { --*this; }
   KOKKOS_FUNCTION void min(const value_type& x) const { contribute<min_op>(x); }
@@ -30,6 +32,16 @@ class element {
   Cell cell_;
 
  private:
+  static KOKKOS_FUNCTION value_type one() {
+    static_assert(!std::is_aggregate_v<value_type>,
+                  "floatomic: ++ and -- are for numbers; on a struct write += or -=");
+    if constexpr (std::is_aggregate_v<value_type>) {
+      return {};
+    } else {
+      return value_type(1);
+    }
+  }
+
   template <class By>
   KOKKOS_FUNCTION void contribute([[maybe_unused]] const value_type& x) const {
     constexpr bool is_welcome = std::is_void_v<Only> || std::is_same_v<By, Only> ||
@@ -40,6 +52,10 @@ class element {
     static_assert(!std::is_void_v<By>,
                   "floatomic: an atomic_view has no operation of its own; for update(x) write "
                   "+= x, .min(x) or .max(x)");
+    // ScatterView would call that operator, and we would pass it by.
+    static_assert(!std::is_same_v<By, add_op> || !has_only_plus_equals<value_type>,
+                  "floatomic: this type has += but no +; give it a +, or if += works member by "
+                  "member, declare the type with floatomic::memberwise");
     if constexpr (is_welcome && !std::is_void_v<By>) cell_.template contribute<By>(x);
   }
 };
