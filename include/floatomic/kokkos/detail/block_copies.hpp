@@ -65,6 +65,8 @@ bool scatter_by_block(const std::string& label, const Execution& execution, cons
   using teams = Kokkos::TeamPolicy<space_type>;
   using kernel_type = block_scatter<Op, DataType, Policy, typename teams::member_type,
                                     numbered_type<Execution>, Functor>;
+  // Larger blocks flush fewer copies, but on skewed input they fight over each one.
+  constexpr int preferred_threads = 512;
   constexpr std::size_t preferred_bytes = 16 << 10;
   constexpr std::int64_t fewest_points = 4096;
 
@@ -83,8 +85,6 @@ bool scatter_by_block(const std::string& label, const Execution& execution, cons
     return policy.set_scratch_size(
         0, Kokkos::PerTeam(static_cast<int>(kernel.bytes() + kernel.alignment)));
   };
-  // Every block flushes a copy, so large copies want few blocks.
-  const int preferred_threads = copy_bytes >= preferred_bytes / 4 ? 1024 : 512;
   const int threads =
       std::min(preferred_threads,
                with_scratch(teams(space, 1, 1)).team_size_max(kernel, Kokkos::ParallelForTag()));
