@@ -66,7 +66,7 @@ class warp : public warp_instructions {
                                            [[maybe_unused]] std::uint32_t word,
                                            [[maybe_unused]] unsigned size) {
 #if __CUDA_ARCH__ >= 800
-    return __popc(__reduce_or_sync(lanes, 1U << word / size % 32));
+    return __popc(bitwise_or(lanes, 1U << word / size % 32));
 #else
     return 1;
 #endif

@@ -30,8 +30,15 @@ struct warp_instructions {
   }
 
 #if __CUDA_ARCH__ >= 800
+  // Not __reduce_max_sync and __reduce_or_sync, whose two arguments Clang 19 swaps.
   static FLOATOMIC_DEVICE std::uint32_t greatest(mask lanes, std::uint32_t word) {
-    return __reduce_max_sync(lanes, word);
+    asm volatile("redux.sync.max.u32 %0, %0, %1;" : "+r"(word) : "r"(lanes));
+    return word;
+  }
+
+  static FLOATOMIC_DEVICE std::uint32_t bitwise_or(mask lanes, std::uint32_t word) {
+    asm volatile("redux.sync.or.b32 %0, %0, %1;" : "+r"(word) : "r"(lanes));
+    return word;
   }
 #endif
 

@@ -26,9 +26,9 @@ def compile_once(build: str, target: str) -> tuple[float, str]:
 
 def main() -> None:
     rounds = [[compile_once(sys.argv[1], target) for target in ("cost_kokkos", "cost_floatomic")]
-              for _ in range(3)]
+              for _ in range(5)]
     before, after = (min(seconds for seconds, _ in side) for side in zip(*rounds))
-    lines = [["Compile time, best of 3", f"{before:.1f} s",
+    lines = [["Compile time, best of 5", f"{before:.1f} s",
               f"{after:.1f} s ({after / before - 1:+.0%})"]]
     for kernel in KERNELS:
         found = [re.search(rf"entry function '\w*{kernel}.*?Used (\d+) registers", log, re.S)
