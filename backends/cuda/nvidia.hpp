@@ -3,7 +3,7 @@
 
 #include <floatomic/backends/cuda/backoff.hpp>
 #include <floatomic/backends/cuda/warp.hpp>
-#include <floatomic/detail/primitives.hpp>
+#include <floatomic/detail/base/primitives.hpp>
 
 #if defined(FLOATOMIC_PASS_NVIDIA)
 namespace floatomic::detail {

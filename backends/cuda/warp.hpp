@@ -2,7 +2,7 @@
 #pragma once
 
 #include <floatomic/backends/cuda/warp_instructions.hpp>
-#include <floatomic/detail/primitives.hpp>
+#include <floatomic/detail/base/primitives.hpp>
 
 #if defined(FLOATOMIC_PASS_NVIDIA)
 namespace floatomic::detail {

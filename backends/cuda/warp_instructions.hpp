@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 #pragma once
 
-#include <floatomic/detail/bits.hpp>
+#include <floatomic/detail/base/bits.hpp>
 
 #if defined(FLOATOMIC_PASS_NVIDIA)
 namespace floatomic::detail {

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 #pragma once
 
-#include <floatomic/detail/platform.hpp>
+#include <floatomic/detail/base/platform.hpp>
 
 // The floating-point adds of global memory: relaxed, at device scope. __hip_atomic_fetch_add is no
 // way to them, for whether it gives the instruction or a loop depends on flags and Clang's version.

@@ -3,7 +3,7 @@
 
 #include <floatomic/backends/hip/global_add.hpp>
 #include <floatomic/backends/hip/wave.hpp>
-#include <floatomic/detail/primitives.hpp>
+#include <floatomic/detail/base/primitives.hpp>
 
 #if defined(FLOATOMIC_PASS_AMD)
 namespace floatomic::detail {

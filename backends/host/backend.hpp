@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 #pragma once
 
-#include <floatomic/detail/primitives.hpp>
+#include <floatomic/detail/base/primitives.hpp>
 
 // The CPU's instructions. They have no tag: they serve every host call but those of backend::cas.
 #if defined(FLOATOMIC_PASS_HOST)

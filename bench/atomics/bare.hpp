@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 #pragma once
 
-#include <floatomic/detail/bits.hpp>
+#include <floatomic/detail/base/bits.hpp>
 
 // The processor's integer atomics, with nothing of the library in between.
 namespace bench::bare {

@@ -2,9 +2,9 @@
 #pragma once
 
 #include <floatomic/config.hpp>
-#include <floatomic/detail/identity.hpp>
-#include <floatomic/detail/transfer.hpp>
-#include <floatomic/detail/update.hpp>
+#include <floatomic/detail/meaning/identity.hpp>
+#include <floatomic/detail/update/transfer.hpp>
+#include <floatomic/detail/update/update.hpp>
 #include <floatomic/indexed.hpp>
 #include <floatomic/memberwise.hpp>
 #include <floatomic/method.hpp>

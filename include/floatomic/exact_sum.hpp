@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 #pragma once
 
-#include <floatomic/detail/active_backend.hpp>
-#include <floatomic/detail/fixed_point.hpp>
+#include <floatomic/detail/exact/fixed_point.hpp>
+#include <floatomic/detail/plan/active_backend.hpp>
 
 #include <stdexcept>
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 #pragma once
 
-#include <floatomic/detail/ranking.hpp>
+#include <floatomic/detail/meaning/ranking.hpp>
 
 #include <type_traits>
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 #pragma once
 
-#include <floatomic/detail/platform.hpp>
+#include <floatomic/detail/base/platform.hpp>
 
 namespace floatomic {
 

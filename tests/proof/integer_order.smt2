@@ -1,5 +1,5 @@
 ; SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
-; The integer step of detail/integer_order.hpp against z3's own IEEE 754 theory, for every cell and
+; The integer step of detail/update/integer_order.hpp against z3's own IEEE 754 theory, for every cell and
 ; operand, as min and as max. z3 fails if an answer differs from the status given before it.
 
 (declare-const is-max Bool)

@@ -4,8 +4,8 @@
 
 #include "waves/wave.hpp"
 
-#include <floatomic/detail/fold.hpp>
-#include <floatomic/detail/member_add.hpp>
+#include <floatomic/detail/lanes/fold.hpp>
+#include <floatomic/detail/update/member_add.hpp>
 
 #include <gtest/gtest.h>
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 #pragma once
 
-#include <floatomic/detail/reproducible_cell.hpp>
+#include <floatomic/detail/exact/reproducible_cell.hpp>
 #include <floatomic/mpi/handles.hpp>
 
 #include <algorithm>

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <Kokkos_Core.hpp>
-#include <floatomic/detail/value_kind.hpp>
+#include <floatomic/detail/meaning/value_kind.hpp>
 
 #include <cstddef>
 #include <cstdint>

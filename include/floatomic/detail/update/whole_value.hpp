@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 #pragma once
 
-#include <floatomic/detail/primitives.hpp>
+#include <floatomic/detail/base/primitives.hpp>
 
 // Access to a value of any type as one word. P is the primitives and S the settings.
 namespace floatomic::detail {

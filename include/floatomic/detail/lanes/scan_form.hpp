@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 #pragma once
 
-#include <floatomic/detail/lane_group.hpp>
-#include <floatomic/detail/operations.hpp>
+#include <floatomic/detail/lanes/lane_group.hpp>
+#include <floatomic/detail/meaning/operations.hpp>
 
 #include <type_traits>
 

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 #pragma once
 
-#include <floatomic/detail/lane_group.hpp>
-#include <floatomic/detail/primitives.hpp>
+#include <floatomic/detail/base/primitives.hpp>
+#include <floatomic/detail/lanes/lane_group.hpp>
 
 // Ways to add several members with fewer trips to memory than one for each.
 namespace floatomic::detail {

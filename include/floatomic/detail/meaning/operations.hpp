@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 #pragma once
 
-#include <floatomic/detail/float_add.hpp>
-#include <floatomic/detail/ranking.hpp>
-#include <floatomic/detail/value_kind.hpp>
+#include <floatomic/detail/meaning/float_add.hpp>
+#include <floatomic/detail/meaning/ranking.hpp>
+#include <floatomic/detail/meaning/value_kind.hpp>
 
 // What each operation means, as pure functions that every back end and reducer shares.
 // `apply` changes its first argument, and returns false if there was nothing to change.

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 #pragma once
 
-#include <floatomic/detail/bits.hpp>
+#include <floatomic/detail/base/bits.hpp>
 
 // Two's-complement integers of several words, lowest first. No loop here indexes by a run-time
 // value, so a GPU keeps short ones in registers.

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 #pragma once
 
-#include <floatomic/detail/lane_group.hpp>
+#include <floatomic/detail/lanes/lane_group.hpp>
 
 namespace floatomic::detail {
 

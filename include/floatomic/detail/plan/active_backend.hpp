@@ -2,7 +2,7 @@
 #pragma once
 
 #include <floatomic/config.hpp>
-#include <floatomic/detail/primitives.hpp>
+#include <floatomic/detail/base/primitives.hpp>
 
 namespace floatomic::detail {
 

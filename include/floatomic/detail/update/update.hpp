@@ -1,13 +1,13 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 #pragma once
 
-#include <floatomic/detail/choose_method.hpp>
-#include <floatomic/detail/fold.hpp>
-#include <floatomic/detail/integer_order.hpp>
-#include <floatomic/detail/member_add.hpp>
-#include <floatomic/detail/read_first.hpp>
-#include <floatomic/detail/scan_form.hpp>
-#include <floatomic/detail/whole_value.hpp>
+#include <floatomic/detail/lanes/fold.hpp>
+#include <floatomic/detail/lanes/scan_form.hpp>
+#include <floatomic/detail/plan/choose_method.hpp>
+#include <floatomic/detail/update/integer_order.hpp>
+#include <floatomic/detail/update/member_add.hpp>
+#include <floatomic/detail/update/read_first.hpp>
+#include <floatomic/detail/update/whole_value.hpp>
 
 #include <type_traits>
 

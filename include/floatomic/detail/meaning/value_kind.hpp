@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 #pragma once
 
-#include <floatomic/detail/float_format.hpp>
+#include <floatomic/detail/meaning/float_format.hpp>
 #include <floatomic/indexed.hpp>
 #include <floatomic/memberwise.hpp>
 

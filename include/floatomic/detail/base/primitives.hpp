@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 #pragma once
 
-#include <floatomic/detail/bits.hpp>
-#include <floatomic/detail/settings.hpp>
+#include <floatomic/detail/base/bits.hpp>
+#include <floatomic/detail/base/settings.hpp>
 
 namespace floatomic::detail {
 

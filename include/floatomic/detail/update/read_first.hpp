@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 #pragma once
 
-#include <floatomic/detail/float_format.hpp>
-#include <floatomic/detail/whole_value.hpp>
+#include <floatomic/detail/meaning/float_format.hpp>
+#include <floatomic/detail/update/whole_value.hpp>
 
 #include <type_traits>
 

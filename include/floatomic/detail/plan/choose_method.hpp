@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 #pragma once
 
-#include <floatomic/detail/active_backend.hpp>
-#include <floatomic/detail/requirements.hpp>
+#include <floatomic/detail/plan/active_backend.hpp>
+#include <floatomic/detail/plan/requirements.hpp>
 #include <floatomic/method.hpp>
 
 #include <type_traits>

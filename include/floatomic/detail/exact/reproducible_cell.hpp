@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 #pragma once
 
-#include <floatomic/detail/fixed_point.hpp>
-#include <floatomic/detail/update.hpp>
+#include <floatomic/detail/exact/fixed_point.hpp>
+#include <floatomic/detail/update/update.hpp>
 
 #include <cstdint>
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 #pragma once
 
-#include <floatomic/detail/operations.hpp>
+#include <floatomic/detail/meaning/operations.hpp>
 
 namespace floatomic::detail {
 

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 #pragma once
 
-#include <floatomic/detail/active_backend.hpp>
-#include <floatomic/detail/requirements.hpp>
-#include <floatomic/detail/whole_value.hpp>
+#include <floatomic/detail/plan/active_backend.hpp>
+#include <floatomic/detail/plan/requirements.hpp>
+#include <floatomic/detail/update/whole_value.hpp>
 
 // The calls that give a value no meaning: load, store, exchange and the user's own update.
 namespace floatomic::detail {

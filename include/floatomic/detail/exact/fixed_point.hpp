@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 #pragma once
 
-#include <floatomic/detail/value_kind.hpp>
-#include <floatomic/detail/wide_integer.hpp>
+#include <floatomic/detail/exact/wide_integer.hpp>
+#include <floatomic/detail/meaning/value_kind.hpp>
 
 // Between floats and integers. A position counts binary digits up from the smallest subnormal.
 namespace floatomic::detail {
