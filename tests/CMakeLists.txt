@@ -45,6 +45,7 @@ if(TARGET floatomic::mpi)
 endif()
 if(NOT CMAKE_CROSSCOMPILING)
   add_subdirectory(programs)
+  add_subdirectory(releases)
   add_subdirectory(packaging)
 endif()
 add_subdirectory(waves)
@@ -61,8 +62,8 @@ endif()
 
 # What `ctest -L kokkos` needs: the part of the suite that another Kokkos could change.
 add_custom_target(kokkos_programs)
-foreach(program kokkos_test kokkos_bounds_test mpi_test mpi_sum public_names floatomic-info
-                column_stats quick_start histogram max_by_magnitude)
+foreach(program kokkos_test kokkos_bounds_test mpi_test mpi_misuse mpi_sum release_programs
+                floatomic-info column_stats quick_start histogram max_by_magnitude)
   if(TARGET ${program})
     add_dependencies(kokkos_programs ${program})
   endif()
