@@ -142,7 +142,8 @@ KERNEL_TEST(ReproducibleKernel, SumsComplexNumbersIntoARank2ViewTwice) {
 struct busy_ranks {
   fa::detail::word64 truncated;
 
-  friend void require_agreement(busy_ranks, std::int64_t, fa::detail::word64) {}
+  friend void require_agreement(busy_ranks, const std::int64_t*, int, std::size_t, int,
+                                fa::detail::word64) {}
   friend void share_scales(busy_ranks, fa::detail::word64*, std::int64_t) {}
   friend void share_errors(busy_ranks, fa::detail::word64*) {}
   friend void share_sums(busy_ranks ranks, float, fa::detail::word64* words, std::int64_t count) {

@@ -46,6 +46,13 @@ TEST(Mpi, MinAndMaxKeepTheirRules) {
       all_reduced(rank == ranks / 2 ? NAN : 5.0F, fa::mpi::min_op<float>(propagating{}))));
 }
 
+TEST(Mpi, AnOperationTakesMpisOwnDatatypeToo) {
+  double buffer[] = {1.0 * rank, -1.0 * rank};
+  MPI_Allreduce(MPI_IN_PLACE, buffer, 2, MPI_DOUBLE, fa::mpi::max_op<double>(), MPI_COMM_WORLD);
+  EXPECT_EQ(buffer[0], ranks - 1);
+  EXPECT_EQ(buffer[1], 0);
+}
+
 TEST(Mpi, LowestIndexWinsATie) {
   using best = fa::indexed<double, int>;
   best low = fa::min_identity<best>(), high = fa::max_identity<best>();
@@ -110,6 +117,48 @@ TEST(Mpi, EveryRankHearsOfAnError) {
   if (ranks > 1) {
     EXPECT_THROW(sums_over(MPI_COMM_WORLD, 1, own, 2.0 + rank), std::invalid_argument);
   }
+}
+
+// Why a sum into a View of these extents is refused, or "" if it is not.
+template <class DataType, class... Extents>
+std::string refusal(MPI_Comm communicator, Extents... extents) {
+  const fa::mpi::ranks group(communicator);
+  const fa::ScatterReproducibleSum<DataType> sums(Kokkos::View<DataType>("target", extents...));
+  try {
+    sums.accumulate(space(), [](const auto&) {}, group);
+  } catch (const std::invalid_argument& error) {
+    return error.what();
+  }
+  return "";
+}
+
+void expect_names(const std::string& cause, const std::string& message) {
+  EXPECT_PRED_FORMAT2(testing::IsSubstring, cause, message);
+}
+
+TEST(Mpi, EveryRankHearsThatViewsOfOneSizeDiffer) {
+  MPI_Comm all = MPI_COMM_WORLD;
+  EXPECT_EQ(refusal<double**>(all, 2, 3), "");
+  if (ranks == 1) return;
+  const bool is_odd_one = rank == ranks - 1;
+  expect_names("extents", is_odd_one ? refusal<double**>(all, 2, 3) : refusal<double**>(all, 3, 2));
+  expect_names("rank of its View",
+               is_odd_one ? refusal<double**>(all, 6, 1) : refusal<double*>(all, 6));
+  expect_names("value type", is_odd_one ? refusal<float*>(all, 6) : refusal<double*>(all, 6));
+  expect_names("value type",
+               is_odd_one ? refusal<Kokkos::complex<float>*>(all, 0) : refusal<double*>(all, 0));
+}
+
+TEST(Mpi, ASumNeedsOneGroupOfRanks) {
+  expect_names("MPI_COMM_NULL", refusal<double*>(MPI_COMM_NULL, 1));
+  if (ranks == 1) return;
+  MPI_Comm half, between_halves;
+  MPI_Comm_split(MPI_COMM_WORLD, rank % 2, rank, &half);
+  MPI_Intercomm_create(half, 0, MPI_COMM_WORLD, 1 - rank % 2, 0, &between_halves);
+  expect_names("intercommunicator", refusal<double*>(between_halves, 1));
+  EXPECT_EQ(refusal<double*>(half, 1), "");
+  MPI_Comm_free(&between_halves);
+  MPI_Comm_free(&half);
 }
 #endif
 

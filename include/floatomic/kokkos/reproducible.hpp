@@ -82,7 +82,10 @@ class ScatterReproducibleSum {
     const auto shape = target.shape.packed(array::reals);
 
     Kokkos::deep_copy(space, words_, detail::word64{0});
-    if constexpr (is_shared) require_agreement(ranks, count_, bound_);
+    if constexpr (is_shared) {
+      require_agreement(ranks, shape.extents, target.rank, sizeof(value_type), array::reals,
+                        bound_);
+    }
     if (!cells.is_bounded()) {
       launch(accessor({cells, shape, true}));
       if constexpr (is_shared)

@@ -36,6 +36,17 @@ inline void at_mpi_finalize(MPI_Comm_delete_attr_function* release, void* handle
   check_mpi(MPI_Comm_free_keyval(&key));
 }
 
+// MPI_Finalized is still false while other attributes' callbacks run, but our handle may be gone.
+template <class Handle>
+Handle unless_freed(Handle handle, Handle null) {
+  if (handle == null) {
+    throw std::logic_error(
+        "floatomic: MPI_Finalize has already freed this handle; ask for it once before you set "
+        "your attribute on MPI_COMM_SELF, so that your callback runs first");
+  }
+  return handle;
+}
+
 template <class T>
 MPI_Datatype mpi_datatype() {
   static_assert(copies_as_bytes<T>,
@@ -50,7 +61,7 @@ MPI_Datatype mpi_datatype() {
         static_cast<void*>(&type));
     return made;
   }();
-  return type;
+  return unless_freed<MPI_Datatype>(type, MPI_DATATYPE_NULL);
 }
 
 template <class Op, class Policy>
@@ -61,18 +72,27 @@ struct mpi_combine {
   }
 };
 
+// An operation steps through a plain array, so the datatype must fill each element and leave no
+// gap. MPI gives an operation no way to report an error, so this ends the job.
+inline void require_datatype_of_size(MPI_Datatype type, MPI_Count bytes) {
+  MPI_Count size = 0, lower_bound = 0, extent = 0, first_byte = 0, span = 0;
+  MPI_Type_size_x(type, &size);
+  MPI_Type_get_extent_x(type, &lower_bound, &extent);
+  MPI_Type_get_true_extent_x(type, &first_byte, &span);
+  if (size == bytes && extent == bytes && first_byte == 0 && span == bytes) return;
+  const std::string message =
+      "floatomic: an MPI operation on a type of " + std::to_string(bytes) +
+      " bytes got a datatype of size " + std::to_string(size) + " and extent " +
+      std::to_string(extent) + ", with data from byte " + std::to_string(first_byte) + " to " +
+      std::to_string(first_byte + span) + "; pass floatomic::mpi::datatype<T>() with it\n";
+  std::fputs(message.c_str(), stderr);
+  MPI_Abort(MPI_COMM_WORLD, 1);
+}
+
 // MPI's own buffers need not have T's alignment.
 template <class T, class Combine>
 void combine_mpi_buffers(void* earlier, void* later, int* count, MPI_Datatype* type) {
-  int size = 0;
-  MPI_Type_size(*type, &size);
-  if (size != static_cast<int>(sizeof(T))) {
-    std::fputs(
-        "floatomic: an MPI operation got another type than its own; pass "
-        "floatomic::mpi::datatype<T>() with it\n",
-        stderr);
-    MPI_Abort(MPI_COMM_WORLD, 1);
-  }
+  require_datatype_of_size(*type, sizeof(T));
   using bytes = pack<unsigned char, sizeof(T)>;
   for (int i = 0; i < *count; ++i) {
     bytes& result = static_cast<bytes*>(later)[i];
@@ -93,7 +113,7 @@ MPI_Op mpi_operation() {
         static_cast<void*>(&operation));
     return made;
   }();
-  return operation;
+  return unless_freed<MPI_Op>(operation, MPI_OP_NULL);
 }
 
 }  // namespace floatomic::detail
