@@ -32,7 +32,7 @@ using pause_backoff = no_backoff;
 
 struct host_primitives : basic_primitives {
   using backoff = pause_backoff;
-  static constexpr std::size_t widest_word = has_double_word_cas ? 16 : 8;
+  static constexpr std::size_t narrowest_word = 1, widest_word = has_double_word_cas ? 16 : 8;
   template <class Word>
   static constexpr bool swaps = sizeof(Word) <= 8;
   template <class Number, class S, space Space, bool Returns>

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 #pragma once
 
-#include <floatomic/detail/meaning/ranking.hpp>
+#include <floatomic/detail/meaning/scoring.hpp>
 
 #include <type_traits>
 
@@ -20,11 +20,11 @@ struct alignas(2 * (sizeof(Value) > sizeof(Index) ? sizeof(Value) : sizeof(Index
 
   /// Whether `a` wins a min, so that Kokkos' own atomics and ScatterView agree with ours.
   friend FLOATOMIC_FUNCTION bool operator<(const indexed& a, const indexed& b) {
-    return ranking<false, false>::beats(a.value, a.index, b.value, b.index);
+    return scoring<false, false>::beats(a.value, a.index, b.value, b.index);
   }
   /// Whether `a` wins a max. On equal values this is the lower index again.
   friend FLOATOMIC_FUNCTION bool operator>(const indexed& a, const indexed& b) {
-    return ranking<true, false>::beats(a.value, a.index, b.value, b.index);
+    return scoring<true, false>::beats(a.value, a.index, b.value, b.index);
   }
   friend FLOATOMIC_FUNCTION bool operator==(const indexed& a, const indexed& b) {
     return !(a < b) && !(b < a);

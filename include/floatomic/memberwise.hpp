@@ -37,7 +37,7 @@ inline constexpr bool is_complex<std::complex<Real>> = true;
 
 // Member-wise in add and sub only.
 template <class T>
-inline constexpr bool keeps_own_order = false;
+inline constexpr bool keeps_own_comparison = false;
 
 }  // namespace detail
 

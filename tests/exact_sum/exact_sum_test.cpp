@@ -2,7 +2,7 @@
 
 #include "exact_sum/terms.hpp"
 
-#include <floatomic/detail/exact/reproducible_cell.hpp>
+#include <floatomic/detail/update/reproducible_cells.hpp>
 #include <floatomic/exact_sum.hpp>
 
 #include <gtest/gtest.h>

@@ -21,7 +21,7 @@ class performer {
 
   static FLOATOMIC_FUNCTION constexpr bool fits() {
     using namespace floatomic::detail;
-    return S::is_private || fits_one_word<active_primitives<S>, T>;
+    return S::in_thread || fits_one_word<active_primitives<S>, T>;
   }
 
   // Makes the call if it is the one asked for, and gives its bit.

@@ -10,7 +10,7 @@ namespace floatomic {
 namespace detail {
 
 template <class Op, class T>
-inline constexpr bool joins_by_plus_equals = !Op::orders && has_own_plus_equals<T>;
+inline constexpr bool joins_by_plus_equals = std::is_same_v<Op, add_op> && has_own_plus_equals<T>;
 
 template <class Op, class T>
 KOKKOS_FUNCTION constexpr bool can_reduce() {
@@ -31,9 +31,10 @@ using users_max_identity = decltype(Kokkos::reduction_identity<T>::max());
 // Where a reduction starts. Only its author knows that for a type with its own operator.
 template <class Op, class T>
 KOKKOS_INLINE_FUNCTION T reduction_start() {
-  constexpr bool is_own = joins_by_plus_equals<Op, T> ||
-                          (Op::template kind_of<T> == kind::own_operator && !keeps_own_order<T>);
-  if constexpr (!Op::orders) {
+  constexpr bool is_own =
+      joins_by_plus_equals<Op, T> ||
+      (Op::template kind_of<T> == kind::own_operator && !keeps_own_comparison<T>);
+  if constexpr (std::is_same_v<Op, add_op>) {
     if constexpr (is_own && compiles<users_sum_identity, T>) {
       return Kokkos::reduction_identity<T>::sum();
     } else if constexpr (is_own && std::is_default_constructible_v<T>) {

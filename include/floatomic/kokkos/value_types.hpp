@@ -26,7 +26,7 @@ template <class Real>
 inline constexpr bool is_complex<Kokkos::complex<Real>> = true;
 
 template <class Member>
-inline constexpr bool keeps_own_order<Kokkos::pair<Member, Member>> = true;
+inline constexpr bool keeps_own_comparison<Kokkos::pair<Member, Member>> = true;
 
 template <class Value, class Index>
 struct val_loc_parts {

@@ -25,12 +25,17 @@ template <class T>
 inline constexpr bool is_word_sized =
     sizeof(T) == 2 || sizeof(T) == 4 || sizeof(T) == 8 || sizeof(T) == 16;
 
-// The unsigned word that holds all of a word-sized T.
+// clang-format off
+template <std::size_t Bytes> struct word_with { using type = word128; };
+template <> struct word_with<1> { using type = std::uint8_t; };
+template <> struct word_with<2> { using type = std::uint16_t; };
+template <> struct word_with<4> { using type = std::uint32_t; };
+template <> struct word_with<8> { using type = word64; };
+// clang-format on
+
+// The unsigned word that holds all of a word-sized T, or of a byte.
 template <class T>
-using word_of =
-    std::conditional_t<sizeof(T) == 2, std::uint16_t,
-                       std::conditional_t<sizeof(T) == 4, std::uint32_t,
-                                          std::conditional_t<sizeof(T) == 8, word64, word128>>>;
+using word_of = typename word_with<sizeof(T)>::type;
 
 template <class Member, int Count>
 struct pack {

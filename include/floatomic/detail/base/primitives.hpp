@@ -24,12 +24,12 @@ struct no_backoff {
 // The contract of a back end, with the answers of one that offers nothing optional.
 // S is the call's settings, for their order and scope; Word is an unsigned word.
 //
-// Required, for words of 2 to `widest_word` bytes:
+// Required, for words of `narrowest_word` to `widest_word` bytes:
 //   Word load<S>(const Word*)
 //   Word compare_exchange<S>(Word*, Word expected, Word desired)   returns what it found
 //   void stop(const char* message)
 struct basic_primitives {
-  static constexpr std::size_t widest_word = 8;
+  static constexpr std::size_t narrowest_word = 2, widest_word = 8;
 
   // void store<S>(Word*, Word) and Word exchange<S>(Word*, Word)
   template <class Word>

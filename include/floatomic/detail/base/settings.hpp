@@ -20,7 +20,7 @@ struct settings {
   template <class... Overrides>
   using with = settings<Overrides..., Options...>;
 
-  static constexpr bool is_private = has<thread_scope>;
+  static constexpr bool in_thread = has<thread_scope>;
   static constexpr bool in_block = has<block_scope>;
   static constexpr bool in_system = has<system_scope>;
   static constexpr bool is_sequential = has<seq_cst>;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <floatomic/detail/exact/wide_integer.hpp>
-#include <floatomic/detail/meaning/value_kind.hpp>
+#include <floatomic/detail/meaning/operations/add.hpp>
 
 // Between floats and integers. A position counts binary digits up from the smallest subnormal.
 namespace floatomic::detail {
@@ -28,7 +28,7 @@ FLOATOMIC_FUNCTION const char* sum_error_text(unsigned flags) {
 }
 
 // A float, a double, or the members of a complex number or other struct of them.
-template <class T, bool = kind_under<T, false, own_plus> == kind::memberwise>
+template <class T, bool = add_op::kind_of<T> == kind::memberwise>
 struct reals_of {
   static_assert(is_float_or_double<T>,
                 "floatomic: reproducible sums take floats, doubles, and complex numbers or "

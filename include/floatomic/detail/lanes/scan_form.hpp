@@ -13,10 +13,15 @@ template <class Rule>
 struct by_rank : Rule {
   static constexpr bool picks_one = true;
 
+  template <class T>
+  static FLOATOMIC_FUNCTION word_of<T> rank(const T& x) {
+    return Rule::score(x);
+  }
+
   // Unsigned keys, the weightiest first. The greatest wins.
   template <class T, class Use>
   static FLOATOMIC_FUNCTION void for_each_key(const T& x, Use use) {
-    use(Rule::rank(x));
+    use(Rule::score(x));
   }
 
   template <class Rank, class Combine>
@@ -36,7 +41,7 @@ struct by_rank_and_index {
   template <class Use>
   static FLOATOMIC_FUNCTION void for_each_key(const T& x, Use use) {
     using index_word = word_of<index_type>;
-    use(Rule::rank(parts::value(x)));
+    use(Rule::score(parts::value(x)));
     use(static_cast<index_word>(last_index<index_type>) - static_cast<index_word>(parts::index(x)));
   }
 
@@ -46,7 +51,7 @@ struct by_rank_and_index {
   };
 
   static FLOATOMIC_FUNCTION key rank(const T& x) {
-    return {Rule::rank(parts::value(x)), parts::index(x)};
+    return {Rule::score(parts::value(x)), parts::index(x)};
   }
 
   template <class>
@@ -56,15 +61,15 @@ struct by_rank_and_index {
 
   template <class Combine>
   static FLOATOMIC_FUNCTION key join(key a, key b, Combine /*of_values*/) {
-    const bool a_wins = Rule::outranks(a.rank, a.index, b.rank, b.index);
+    const bool a_wins = Rule::outscores(a.rank, a.index, b.rank, b.index);
     return {a_wins ? a.rank : b.rank, a_wins ? a.index : b.index};
   }
 };
 
 template <class Op, class S, class T,
-          class Rule = ranking<std::is_same_v<Op, max_op>, S::propagates_nan>>
+          class Rule = scoring<std::is_same_v<Op, max_op>, S::propagates_nan>>
 using scan_form =
-    std::conditional_t<Op::orders && is_scalar<T>, by_rank<Rule>,
+    std::conditional_t<Op::selects && is_scalar<T>, by_rank<Rule>,
                        std::conditional_t<is_indexed<T>, by_rank_and_index<Rule, T>, by_value>>;
 
 }  // namespace floatomic::detail

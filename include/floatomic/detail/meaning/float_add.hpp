@@ -1,18 +1,20 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 #pragma once
 
-#include <floatomic/detail/meaning/float_format.hpp>
+#include <floatomic/detail/meaning/half_conversion.hpp>
 
 namespace floatomic::detail {
 
-// Adds tiny numbers at a larger scale, where flush-to-zero modes cannot touch them.
+// Under a flush-to-zero mode, an add drops subnormal operands and results. This one keeps them: it
+// scales both operands up by a power of two, using integer steps that no such mode touches, adds
+// them, and scales the sum back. Scaling is exact, so the sum is the IEEE one. Only a pair of tiny
+// operands pays for it.
 template <class T>
 class tiny_sum {
   using format = float_format<T>;
   using word = typename format::word;
-  static constexpr word one = format::infinity >> 1 & format::infinity;
   // Multiplies by the power of two that turns the smallest subnormal into 1.
-  static constexpr word scale = one + (format::fraction_bits - 1) * format::smallest_normal;
+  static constexpr word scale = format::one + (format::fraction_bits - 1) * format::smallest_normal;
 
   static FLOATOMIC_FUNCTION T scaled_up(T x) {
     const word bits = detail::magnitude_bits(x);
@@ -46,9 +48,8 @@ FLOATOMIC_FUNCTION T float_add(const T& a, const T& b) {
     }
     return a + b;
   } else {
-    // A float has over twice a half's digits, so rounding twice equals rounding once.
-    return static_cast<T>(
-        detail::float_add<KeepSubnormals>(static_cast<float>(a), static_cast<float>(b)));
+    return detail::narrowed<T>(
+        detail::float_add<KeepSubnormals>(detail::widened(a), detail::widened(b)));
   }
 }
 

@@ -24,6 +24,7 @@ struct ieee_format {
   static constexpr Word magnitude = sign - 1;
   static constexpr Word smallest_normal = Word{1} << FractionBits;
   static constexpr Word infinity = sign - smallest_normal;
+  static constexpr Word one = infinity >> 1 & infinity;
   static constexpr Word quiet_nan = infinity | smallest_normal >> 1;
 };
 

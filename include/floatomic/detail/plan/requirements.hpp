@@ -16,6 +16,7 @@ enum class misuse {
   complex_order,
   indexed_sum,
   unknown_type,
+  no_product,
   not_trivially_copyable,
   cannot_split,
   no_whole_instruction,
@@ -37,6 +38,8 @@ struct refuse {
   static_assert(Found != misuse::unknown_type,
                 "floatomic: no rule combines this type; use float or double, give a struct the "
                 "operator, or declare it with floatomic::memberwise");
+  static_assert(Found != misuse::no_product,
+                "floatomic: no rule multiplies or divides this type; give it the operator");
   static_assert(Found != misuse::not_trivially_copyable,
                 "floatomic: the cell's type must be trivially copyable; default its copy "
                 "operations and destructor");
@@ -64,6 +67,7 @@ constexpr misuse combining_misuse() {
   if (is_ill_formed<T>) return misuse::reported;
   if (Op::template kind_of<T> != kind::unsupported) return misuse::none;
   if (std::is_integral_v<T>) return misuse::integer;
+  if (std::is_same_v<Op, mul_op> || std::is_same_v<Op, div_op>) return misuse::no_product;
   if (is_complex<T>) return misuse::complex_order;
   return is_indexed<T> ? misuse::indexed_sum : misuse::unknown_type;
 }
@@ -74,7 +78,7 @@ inline constexpr bool copies_as_bytes =
     is_indexed<T> || is_scalar<T> || std::is_trivially_copyable_v<T> ||
     (is_declared_memberwise<T> && std::is_trivially_copy_constructible_v<T>);
 
-template <class Cell, class S, bool CanSplit, bool Splits>
+template <class Cell, class S, bool CanSplit, bool TakesAnySize>
 constexpr misuse access_misuse() {
   using T = std::remove_cv_t<Cell>;
   if (std::is_const_v<Cell>) return misuse::const_cell;
@@ -82,7 +86,8 @@ constexpr misuse access_misuse() {
   if (S::wants_per_member && !CanSplit && std::is_class_v<T> && !is_scalar<T>) {
     return misuse::cannot_split;
   }
-  return Splits || S::is_private || is_word_sized<T> ? misuse::none : misuse::no_whole_instruction;
+  return TakesAnySize || S::in_thread || is_word_sized<T> ? misuse::none
+                                                          : misuse::no_whole_instruction;
 }
 
 // Whether an update treats each member as a cell of its own.
@@ -99,13 +104,21 @@ inline constexpr misuse update_misuse =
     combining_misuse<Op, T>() != misuse::none
         ? combining_misuse<Op, T>()
         : access_misuse<Cell, S, Op::template kind_of<T> == kind::memberwise,
-                        updates_per_member<Op, T, S, Returns>>();
+                        updates_per_member<Op, T, S, Returns> || is_integer<T>>();
+
+// The public functions take no integers, though the layers below them do.
+template <class Cell, misuse Otherwise>
+inline constexpr misuse public_misuse = std::is_integral_v<Cell> ? misuse::integer : Otherwise;
 
 template <class Op, class T>
-inline constexpr bool can_combine = refuse<combining_misuse<Op, T>()>::nothing;
+inline constexpr bool can_combine = refuse<public_misuse<T, combining_misuse<Op, T>()>>::nothing;
 
 template <class Op, class Cell, class S, bool Returns>
-inline constexpr bool can_update = refuse<update_misuse<Op, Cell, S, Returns>>::nothing;
+inline constexpr bool can_update =
+    refuse<public_misuse<Cell, update_misuse<Op, Cell, S, Returns>>>::nothing;
+
+template <class Op, class Cell, class S>
+inline constexpr bool can_update_internally = refuse<update_misuse<Op, Cell, S, false>>::nothing;
 
 template <class Cell, class S>
 inline constexpr bool can_transform = refuse<access_misuse<Cell, S, false, false>()>::nothing;

@@ -26,7 +26,7 @@ FLOATOMIC_FUNCTION T load(const T* cell) {
     }
     return detail::from_bytes<T>(parts);
   } else {
-    if constexpr (!S::is_private) {
+    if constexpr (!S::in_thread) {
       if (detail::is_shared_word<P>(cell)) {
         if constexpr (fits_one_word<P, T>)
           return detail::from_bytes<T>(detail::load_word<P, S>(cell));
@@ -39,7 +39,7 @@ FLOATOMIC_FUNCTION T load(const T* cell) {
 template <class S, class T, class Change>
 FLOATOMIC_FUNCTION T transform(T* cell, Change change) {
   using P = active_primitives<S>;
-  if constexpr (!S::is_private) {
+  if constexpr (!S::in_thread) {
     if (detail::is_shared_word<P>(cell)) {
       if constexpr (fits_one_word<P, T>) return detail::cas_loop<P, S>(cell, change);
     }
@@ -57,7 +57,7 @@ FLOATOMIC_FUNCTION T exchange(T* cell, T value) {
     });
     return value;
   } else {
-    if constexpr (!S::is_private && fits_one_word<P, T> && P::template swaps<word>) {
+    if constexpr (!S::in_thread && fits_one_word<P, T> && P::template swaps<word>) {
       if (detail::is_shared_word<P>(cell)) {
         auto* const target = reinterpret_cast<word*>(cell);
         if constexpr (Returns) {

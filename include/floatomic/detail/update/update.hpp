@@ -64,7 +64,7 @@ class updater {
     if constexpr (uses == technique::native_add || uses == technique::vector_add) {
       detail::copy_bytes(value, add_members(members, detail::from_bytes<members_of<T>>(value)));
     } else {
-      if constexpr (!Op::orders && fits_one_word<P, T>) {
+      if constexpr (!Op::selects && fits_one_word<P, T>) {
         // One CAS loop is cheaper than one for each member. Scratch memory may need none.
         constexpr bool loops_everywhere = always_uses<T>(technique::cas_loop);
         if ((loops_everywhere || P::is_global(cell)) && detail::is_aligned_to<sizeof(T)>(cell)) {
@@ -172,14 +172,11 @@ class updater {
 
 template <class Op, bool Returns, class S, class T>
 FLOATOMIC_FUNCTION T update(T* cell, T value) {
-  // Unless the type has its own operator, a - b is exactly a + -b, and sums can be folded.
-  if constexpr (!std::is_same_v<Op, sub_op> || sub_op::kind_of<T> == kind::own_operator) {
+  using substitute = typename Op::template substitute<T>;
+  if constexpr (std::is_void_v<substitute>) {
     return updater<active_primitives<S>, Op, S, Returns>::update(cell, value);
-  } else if constexpr (is_scalar<T>) {
-    return detail::update<add_op, Returns, S>(cell, detail::negated(value));
   } else {
-    detail::change_members(value, [](member_of<T>& x, int) { x = detail::negated(x); });
-    return updater<active_primitives<S>, member_add_op, S, Returns>::update(cell, value);
+    return detail::update<substitute, Returns, S>(cell, Op::substitute_operand(value));
   }
 }
 

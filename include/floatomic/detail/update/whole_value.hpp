@@ -1,7 +1,10 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 #pragma once
 
+#include <floatomic/detail/base/narrow_word.hpp>
 #include <floatomic/detail/base/primitives.hpp>
+
+#include <type_traits>
 
 // Access to a value of any type as one word. P is the primitives and S the settings.
 namespace floatomic::detail {
@@ -32,11 +35,29 @@ FLOATOMIC_FUNCTION void require_whole(const T* cell) {
 }
 
 template <class P, class T>
-inline constexpr bool fits_one_word = is_word_sized<T> && sizeof(T) <= P::widest_word;
+inline constexpr bool fits_one_word =
+    (is_word_sized<T> || (sizeof(T) == 1 && std::is_integral_v<T>)) && sizeof(T) <= P::widest_word;
 
 template <class P, class S, class T>
 FLOATOMIC_FUNCTION word_of<T> load_word(const T* cell) {
-  return P::template load<S>(reinterpret_cast<const word_of<T>*>(cell));
+  const auto* const word = reinterpret_cast<const word_of<T>*>(cell);
+  if constexpr (sizeof(T) < P::narrowest_word) {
+    return detail::load_narrow<P, S>(word);
+  } else {
+    return P::template load<S>(word);
+  }
+}
+
+// Returns what it found.
+template <class P, class S, class T>
+FLOATOMIC_FUNCTION word_of<T> compare_exchange_word(T* cell, word_of<T> expected,
+                                                    word_of<T> desired) {
+  auto* const word = reinterpret_cast<word_of<T>*>(cell);
+  if constexpr (sizeof(T) < P::narrowest_word) {
+    return detail::compare_exchange_narrow<P, S>(word, expected, desired);
+  } else {
+    return P::template compare_exchange<S>(word, expected, desired);
+  }
 }
 
 // A block-scope read may come from the nearest cache, and so be older than the cell.
@@ -54,8 +75,8 @@ FLOATOMIC_FUNCTION T cas_loop(T* cell, word_of<T> expected, Change change, Retry
   while (true) {
     T next = detail::from_bytes<T>(expected);
     if (!change(next) && S::adapts) break;
-    const word_of<T> found = P::template compare_exchange<S>(reinterpret_cast<word_of<T>*>(cell),
-                                                             expected, detail::to_word(next));
+    const word_of<T> found =
+        detail::compare_exchange_word<P, S>(cell, expected, detail::to_word(next));
     if (found == expected) break;
     expected = retry(found);
   }

@@ -89,7 +89,7 @@ bool scatter_by_block(const std::string& label, const Execution& execution, cons
       std::min(preferred_threads,
                with_scratch(teams(space, 1, 1)).team_size_max(kernel, Kokkos::ParallelForTag()));
   // A min or max mostly reads, so one copy serves a block.
-  while (!Op::orders && 2 * kernel.copies <= threads && 0 < kernel.bytes() &&
+  while (!Op::selects && 2 * kernel.copies <= threads && 0 < kernel.bytes() &&
          2 * kernel.bytes() <= preferred_bytes) {
     kernel.copies *= 2;
   }
@@ -97,7 +97,7 @@ bool scatter_by_block(const std::string& label, const Execution& execution, cons
   const std::int64_t blocks = std::min(resident, points / (2 * threads) + 1);
   // A block flushes every cell, though in order, which is quicker than updates at random. But its
   // min or max must first learn what the target knows already, which takes many updates a cell.
-  const bool pays = Op::orders ? 256 * blocks * cells <= points : blocks * cells <= 2 * points;
+  const bool pays = Op::selects ? 256 * blocks * cells <= points : blocks * cells <= 2 * points;
   if (static_cast<std::size_t>(blocks) * kernel.bytes() > options.memory_bound ||
       (must_pay && !pays)) {
     return false;

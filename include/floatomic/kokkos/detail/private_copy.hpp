@@ -15,7 +15,7 @@ struct private_copy {
   // We know no neutral value for a type's own operator.
   static constexpr bool is_possible = Op::template kind_of<T> != kind::own_operator &&
                                       Op::template kind_of<T> != kind::unsupported &&
-                                      (Op::orders || sub_op::kind_of<T> != kind::own_operator);
+                                      (Op::selects || sub_op::kind_of<T> != kind::own_operator);
 
   // Changes no cell: -0 in a sum, and otherwise what loses to everything, a NaN included.
   template <class U = T>
@@ -27,13 +27,13 @@ struct private_copy {
       members_of<U> parts;
       for (auto& member : parts.at) member = neutral<member_of<U>>();
       return detail::from_bytes<U>(parts);
-    } else if constexpr (Op::orders && S::propagates_nan) {
+    } else if constexpr (Op::selects && S::propagates_nan) {
       return detail::extreme_identity<Op, U>();
     } else {
       // This NaN has the sign that integer order replaces.
       using format = float_format<U>;
       constexpr word_of<U> sign = std::is_same_v<Op, min_op> ? 0 : format::sign;
-      return detail::from_bytes<U>(word_of<U>{Op::orders ? sign | format::quiet_nan : sign});
+      return detail::from_bytes<U>(word_of<U>{Op::selects ? sign | format::quiet_nan : sign});
     }
   }
 
@@ -41,7 +41,7 @@ struct private_copy {
 
   // Even adding -0 would change the bits of a NaN, or flush a subnormal.
   static KOKKOS_FUNCTION void flush(T* cell, const T& total, sharing with) {
-    if (Op::orders || !is_negative_zero(total))
+    if (Op::selects || !is_negative_zero(total))
       shared_cell<T, Policy>{cell, with}.template contribute<Op>(total);
   }
 

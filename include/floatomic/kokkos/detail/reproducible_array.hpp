@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 #pragma once
 
-#include <floatomic/detail/exact/reproducible_cell.hpp>
+#include <floatomic/detail/update/reproducible_cells.hpp>
 #include <floatomic/kokkos/detail/shape.hpp>
 #include <floatomic/kokkos/value_types.hpp>
 

@@ -139,7 +139,7 @@ bool scatter_by_thread(const std::string& label, const Execution& execution, con
   if constexpr (compiles<numbered_type, Execution>) {
     // A call, with its few atomic adds, costs about as much as merging 64 cells. A min or max is
     // mostly a read, and its copies pay only if they are updated many times over.
-    const std::int64_t fewest_calls = Op::orders ? count * cells * 8 : count * cells / 64;
+    const std::int64_t fewest_calls = Op::selects ? count * cells * 8 : count * cells / 64;
     const bool pays = detail::numbered(execution).size() >= fewest_calls;
     if (!pays && options.method == scatter_method::automatic) return false;
   }
