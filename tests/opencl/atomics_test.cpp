@@ -31,7 +31,7 @@ constexpr build builds[] = {
     {"ForcedCas", "-DFLOATOMIC_OPENCL_FORCE_CAS"},
     {"FastMath", "-cl-fast-relaxed-math"},
     {"ForcedCasFastMath", "-DFLOATOMIC_OPENCL_FORCE_CAS -cl-fast-relaxed-math"},
-    {"OpenCL3", "-cl-std=CL3.0"},  // Reaches cl_ext_float_atomics where the device has it.
+    {"OpenCL3", "-cl-std=CL3.0"},  // Reaches the explicit atomics and cl_ext_float_atomics.
 };
 
 /// Many updates to few cells.
