@@ -5,12 +5,14 @@
 #include "column_stats/baseline.hpp"
 #include "column_stats/kernels.hpp"
 #include "column_stats/options.hpp"
+#include "column_stats/output.hpp"
 #include "column_stats/transfer.hpp"
 #include "matrix/generate.hpp"
 #include "matrix/matrix_market.hpp"
 
 #include <cstdio>
 #include <exception>
+#include <optional>
 
 namespace column_stats {
 
@@ -37,7 +39,8 @@ void analyse(const matrix::sparse_matrix& m, const options& given) {
   if (given.reproducible) sum_reproducibly(a, stats.sum);
   const Value sum =
       given.reproducible ? total<floatomic::exact_sum<Value>>(a).value() : total<Value>(a);
-  if (given.csv_path) write_csv(*given.csv_path, stats);
+  std::optional<pending_file> csv;
+  if (given.csv_path) csv.emplace(*given.csv_path, [&](std::FILE* out) { write_csv(out, stats); });
 
   std::printf("matrix    %d x %d, %zu entries, %s %s\n", m.rows, m.columns, a.value.size(),
               is_real<Value> ? "real" : "complex", given.single ? "float" : "double");
@@ -55,6 +58,8 @@ void analyse(const matrix::sparse_matrix& m, const options& given) {
   if (KOKKOS_VERSION < 30500 && space.concurrency() == 1) {
     std::puts("          (in this serial Kokkos, Kokkos::atomic_* is plain code and not atomic)");
   }
+  flush_standard_output();
+  if (csv) csv->commit();
 }
 
 template <class Real>
@@ -66,7 +71,12 @@ void analyse_in(const matrix::sparse_matrix& m, const options& given) {
 
 int main(int argc, char** argv) try {
   const column_stats::options given = column_stats::parse_options(argc, argv);
-  if (given.help) return std::fputs(column_stats::usage, stdout), 0;
+  column_stats::ignore_write_signals();
+  if (given.help) {
+    std::fputs(column_stats::usage, stdout);
+    column_stats::flush_standard_output();
+    return 0;
+  }
   const matrix::sparse_matrix m = given.matrix_path ? matrix::read_matrix_market(*given.matrix_path)
                                                     : matrix::generate_matrix(50000, 64);
   const Kokkos::ScopeGuard kokkos(argc, argv);

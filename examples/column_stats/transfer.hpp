@@ -4,11 +4,9 @@
 #include "column_stats/kernels.hpp"
 #include "matrix/sparse_matrix.hpp"
 
-#include <cerrno>
 #include <charconv>
 #include <cmath>
-#include <cstring>
-#include <fstream>
+#include <cstdio>
 #include <stdexcept>
 #include <string>
 
@@ -40,12 +38,13 @@ Kokkos::View<T*> make_view(const std::string& label, std::size_t size, Make make
 template <class Value, class Real>
 entries<Value> upload(const matrix::sparse_matrix& m) {
   const auto narrowed = [&](double x, std::size_t i) {
-    if (std::isinf(static_cast<Real>(x)) && !std::isinf(x)) {
+    const auto narrow = static_cast<Real>(x);
+    if (m.is_integer ? narrow != x : std::isinf(narrow) && !std::isinf(x)) {
       throw std::runtime_error(text(x) + " in row " + std::to_string(m.row[i] + 1) + ", column " +
                                std::to_string(m.column[i] + 1) +
                                " does not fit a float; leave out --single");
     }
-    return static_cast<Real>(x);
+    return narrow;
   };
   const std::size_t size = m.real.size();
   return {make_view<int>("row", size, [&](std::size_t i) { return m.row[i]; }),
@@ -66,23 +65,23 @@ auto download(const View& view) {
 
 // Columns and rows count from 1. A column with no maximum has row 0.
 template <class Value>
-void write_csv(const std::string& path, const columns<Value>& stats) {
+void write_csv(std::FILE* out, const columns<Value>& stats) {
   const auto sum = download(stats.sum);
-  std::ofstream out(path);
   if constexpr (is_real<Value>) {
     const auto min = download(stats.min);
     const auto max = download(stats.max);
     const int no_row = floatomic::max_identity<peak<Value>>().index;
-    out << "column,sum,min,max,max_row\n";
-    for (std::size_t c = 0; out && c < sum.size(); ++c) {
-      out << c + 1 << ',' << text(sum(c)) << ',' << text(min(c)) << ',' << text(max(c).value) << ','
-          << (max(c).index == no_row ? 0 : max(c).index + 1) << '\n';
+    std::fputs("column,sum,min,max,max_row\n", out);
+    for (std::size_t c = 0; c < sum.size() && std::ferror(out) == 0; ++c) {
+      std::fprintf(out, "%zu,%s,%s,%s,%d\n", c + 1, text(sum(c)).c_str(), text(min(c)).c_str(),
+                   text(max(c).value).c_str(), max(c).index == no_row ? 0 : max(c).index + 1);
     }
   } else {
-    out << "column,sum_re,sum_im\n";
-    for (std::size_t c = 0; out && c < sum.size(); ++c) out << c + 1 << ',' << text(sum(c)) << '\n';
+    std::fputs("column,sum_re,sum_im\n", out);
+    for (std::size_t c = 0; c < sum.size() && std::ferror(out) == 0; ++c) {
+      std::fprintf(out, "%zu,%s\n", c + 1, text(sum(c)).c_str());
+    }
   }
-  if (!out.flush()) throw std::runtime_error(path + ": cannot write: " + std::strerror(errno));
 }
 
 }  // namespace column_stats

@@ -5,6 +5,7 @@
 #include <charconv>
 #include <cmath>
 #include <istream>
+#include <limits>
 #include <locale>
 #include <sstream>
 #include <stdexcept>
@@ -14,6 +15,7 @@ namespace matrix {
 namespace {
 
 constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
+constexpr std::string_view no_break_space = "\xC2\xA0";  // In text pasted from a web page.
 constexpr std::size_t max_excerpt_length = 32;
 
 bool is_blank(char c) { return c == ' ' || c == '\t'; }
@@ -38,6 +40,16 @@ std::errc parse_unusual_real(std::string text, double& value) {
   stream.imbue(std::locale::classic());
   stream >> value;
   return std::abs(value) < 1 ? std::errc{} : error;
+}
+
+// From the first digit that is not 0 to the last, with no point or exponent: "-0.0120e5" gives
+// "12".
+std::string significant_digits(std::string_view number) {
+  std::string digits(number.substr(0, number.find_first_of("eEdD")));
+  digits.erase(digits.find_last_not_of("+-.0") + 1);
+  digits.erase(0, digits.find_first_not_of("+-.0"));
+  digits.erase(std::remove(digits.begin(), digits.end(), '.'), digits.end());
+  return digits;
 }
 
 }  // namespace
@@ -80,8 +92,27 @@ std::int32_t line_reader::integer(const char* what, std::int32_t lowest, std::in
        ')');
 }
 
-double line_reader::real(const char* what) {
+double line_reader::real(const char* what) { return to_real(what, word(what)); }
+
+double line_reader::whole_number(const char* what) {
   const std::string_view text = word(what);
+  const double value = to_real(what, text);
+  if (!std::isfinite(value) || value != std::trunc(value)) {
+    fail(std::string(what) + ' ' + excerpt(text) + " is not a whole number");
+  }
+  // The value is the double nearest to the text, so they are equal if their digits are.
+  char exact[std::numeric_limits<double>::max_exponent10 + 2];
+  char* const end =
+      std::to_chars(exact, exact + sizeof(exact), value, std::chars_format::fixed, 0).ptr;
+  if (significant_digits(text) != significant_digits(std::string(exact, end))) {
+    fail(std::string(what) + ' ' + excerpt(text) +
+         " is not an integer that a double holds exactly; declare the field 'real' to have it "
+         "rounded");
+  }
+  return value;
+}
+
+double line_reader::to_real(const char* what, std::string_view text) const {
   double value = 0;
   if (parse(text, value) == std::errc{}) return value;
   const std::errc error = parse_unusual_real(std::string(text), value);
@@ -117,6 +148,9 @@ bool line_reader::load_line() try {
     line_.push_back(static_cast<char>(c));
   }
   if (c == '\r' && input_.sgetc() == '\n') input_.sbumpc();
+  for (std::size_t at = 0; (at = line_.find(no_break_space, at)) != std::string::npos;) {
+    line_[at] = line_[at + 1] = ' ';
+  }
   if (line_number_ == 1 && line_.rfind(byte_order_mark, 0) == 0) position_ = byte_order_mark.size();
   return true;
 } catch (const std::ios_base::failure& error) {

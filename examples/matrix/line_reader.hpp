@@ -26,12 +26,15 @@ class line_reader {
   std::string_view word(const char* what);
   std::int32_t integer(const char* what, std::int32_t lowest, std::int32_t highest);
   double real(const char* what);
+  /// In any spelling of a real. Fails unless a double holds it exactly.
+  double whole_number(const char* what);
   /// Fails unless the rest of the line is blank or a comment.
   void expect_end_of_line();
 
   [[noreturn]] void fail(const std::string& cause) const;
 
  private:
+  double to_real(const char* what, std::string_view text) const;
   bool load_line();
   bool has_data() const;
   void skip_blanks();

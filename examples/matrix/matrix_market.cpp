@@ -2,7 +2,6 @@
 #include "matrix/matrix_market.hpp"
 
 #include <cerrno>
-#include <cmath>
 #include <complex>
 #include <cstring>
 #include <fstream>
@@ -15,7 +14,7 @@
 namespace matrix {
 namespace {
 
-enum class field_kind { real, integer, complex, pattern };
+enum class field_kind { real, integer, unsigned_integer, complex, pattern };
 enum class symmetry_kind { general, symmetric, skew_symmetric, hermitian };
 
 struct banner {
@@ -59,9 +58,11 @@ field_kind read_field(line_reader& lines) {
   const std::string word = lower_case(lines.word("field"));
   if (word == "real" || word == "double") return field_kind::real;
   if (word == "integer") return field_kind::integer;
+  if (word == "unsigned-integer") return field_kind::unsigned_integer;  // SciPy writes this.
   if (word == "complex") return field_kind::complex;
   if (word == "pattern") return field_kind::pattern;
-  lines.fail("field " + excerpt(word) + " is not real, double, integer, complex or pattern");
+  lines.fail("field " + excerpt(word) +
+             " is not real, double, integer, unsigned-integer, complex or pattern");
 }
 
 symmetry_kind read_symmetry(line_reader& lines) {
@@ -80,15 +81,20 @@ banner read_banner(line_reader& lines) {
   expect_keyword(lines, "format", "coordinate");
   const banner kind{read_field(lines), read_symmetry(lines)};
   lines.expect_end_of_line();
+  if (kind.field == field_kind::unsigned_integer &&
+      kind.symmetry == symmetry_kind::skew_symmetric) {
+    lines.fail("a skew-symmetric matrix has negative values, but the field is 'unsigned-integer'");
+  }
   return kind;
 }
 
 std::complex<double> read_value(line_reader& lines, field_kind field) {
   if (field == field_kind::pattern) return 1;
   if (field == field_kind::complex) return {lines.real("real part"), lines.real("imaginary part")};
-  const double value = lines.real("value");
-  if (field == field_kind::integer && value != std::trunc(value)) {
-    lines.fail("the value is not a whole number, but the field is 'integer'");
+  if (field == field_kind::real) return lines.real("value");
+  const double value = lines.whole_number("value");
+  if (field == field_kind::unsigned_integer && value < 0) {
+    lines.fail("the value is negative, but the field is 'unsigned-integer'");
   }
   return value;
 }
@@ -162,6 +168,8 @@ sparse_matrix read_matrix_market(std::istream& input, const std::string& name) {
   if (!lines.next_data_line()) lines.fail("the file ends before the size line");
   sparse_matrix matrix;
   matrix.is_complex = kind.field == field_kind::complex;
+  matrix.is_integer =
+      kind.field == field_kind::integer || kind.field == field_kind::unsigned_integer;
   matrix.rows = lines.integer("row count", 0, max_dimension);
   matrix.columns = lines.integer("column count", 0, max_dimension);
   const std::int32_t declared = lines.integer("entry count", 0, max_entries);

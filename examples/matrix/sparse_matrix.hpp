@@ -16,6 +16,7 @@ inline constexpr std::int32_t max_entries = std::numeric_limits<std::int32_t>::m
 struct sparse_matrix {
   std::int32_t rows = 0, columns = 0;
   bool is_complex = false;
+  bool is_integer = false;  ///< The values are exact whole numbers, which nothing may round.
   std::vector<std::int32_t> row, column;  ///< Counted from 0.
   std::vector<double> real, imaginary;    ///< `imaginary` is empty unless `is_complex`.
 };

@@ -67,6 +67,7 @@ TEST(MatrixMarket, ReadsEveryField) {
       {general("2 3 2\n1 3 1.5\n2 1 -2\n"), "2x3 0,2=1.5 1,0=-2"},
       {file_text("double general", "1 1 1\n1 1 0.25\n"), "1x1 0,0=0.25"},
       {file_text("integer general", "1 1 1\n1 1 -7\n"), "1x1 0,0=-7"},
+      {file_text("unsigned-integer symmetric", "2 2 1\n2 1 7\n"), "2x2 1,0=7 0,1=7"},
       {file_text("complex general", "1 2 1\n1 2 3 -4\n"), "1x2 0,1=3-4i"},
       {file_text("pattern general", "2 2 1\n2 1\n"), "2x2 1,0=1"},
   });
@@ -97,6 +98,7 @@ TEST(MatrixMarket, ReadsUntidyFilesLikeCleanOnes) {
            file_text("real general\r", "2 2 2\r\n1 1 1.5\r\n2 2 -2\r\n"),
            file_text("real general\r2 2 2\r1 1 1.5\r2 2 -2\r", ""),
            "\xEF\xBB\xBF" + general("2 2 2\n1 1 1.5\n2 2 -2"),
+           general("2 2 2\n1\u00A01\u00A0\u00A01.5\n\u00A02 2 -2\u00A0\n"),
            "\n" + general("%\n\n 2\t2  2 \n\t1 1 1.5\t\n \n% note\n+2 02 -2 % note\n\n% end"),
            std::string("%matrixmarket MATRIX Coordinate REAL General \n2 2 2\n1 1 1.5\n2 2 -2\n"),
        }) {
@@ -130,7 +132,7 @@ TEST(MatrixMarket, RefusesBadBanners) {
       {"%%MatrixMarket matrix array real general\n1 1\n1\n",
        "m:1: format 'array' is not supported, only 'coordinate'"},
       {file_text("text general", ""),
-       "m:1: field 'text' is not real, double, integer, complex or pattern"},
+       "m:1: field 'text' is not real, double, integer, unsigned-integer, complex or pattern"},
       {file_text("real skew", ""),
        "m:1: symmetry 'skew' is not general, symmetric, skew-symmetric or hermitian"},
       {file_text("real", ""), "m:1: missing symmetry"},
@@ -169,9 +171,39 @@ TEST(MatrixMarket, RefusesBadEntries) {
       {start + "1 1 1,5", "m:3: value '1,5' is not a number; use a decimal point and no commas"},
       {start + "1 1 -1e309", "m:3: value '-1e309' overflows a double"},
       {file_text("complex general", "1 1 1\n1 1 1"), "m:3: missing imaginary part"},
-      {file_text("integer general", "1 1 1\n1 1 1.5"),
-       "m:3: the value is not a whole number, but the field is 'integer'"},
+      {file_text("unsigned-integer general", "1 1 1\n1 1 -1"),
+       "m:3: the value is negative, but the field is 'unsigned-integer'"},
   });
+}
+
+std::string one_integer(const std::string& number) {
+  return file_text("integer general", "1 1 1\n1 1 " + number);
+}
+
+TEST(MatrixMarket, ReadsEveryIntegerThatADoubleHolds) {
+  for (const auto& [text, value] :
+       std::vector<std::pair<std::string, double>>{{"9007199254740992", 0x1p53},
+                                                   {"-9007199254740994", -0x1p53 - 2},
+                                                   {"18446744073709551616", 0x1p64},
+                                                   {"+0120.00", 120},
+                                                   {"1.2D+02", 120},
+                                                   {"-0", 0},
+                                                   {"1e22", 1e22}}) {
+    EXPECT_EQ(read_text(one_integer(text)).real.at(0), value) << text;
+  }
+}
+
+TEST(MatrixMarket, RefusesOtherValuesInAnIntegerField) {
+  for (const std::string text :
+       {"9007199254740993", "-9007199254740993", "9.007199254740993e15", "18446744073709551615",
+        "1e23", "1.00000000000000000001", "1e-999"}) {
+    EXPECT_EQ(outcome(one_integer(text)), "m:3: value '" + text +
+                                              "' is not an integer that a double holds exactly; "
+                                              "declare the field 'real' to have it rounded");
+  }
+  for (const std::string text : {"1.5", "inf", "nan"}) {
+    EXPECT_EQ(outcome(one_integer(text)), "m:3: value '" + text + "' is not a whole number");
+  }
 }
 
 TEST(MatrixMarket, RefusesFilesThatContradictTheirSymmetry) {
@@ -180,6 +212,8 @@ TEST(MatrixMarket, RefusesFilesThatContradictTheirSymmetry) {
        "m:2: the matrix must be square unless its symmetry is 'general'"},
       {file_text("real symmetric", "2 2 2\n2 1 3\n1 2 3\n"),
        "m:4: entries on both sides of the diagonal; store one triangle or declare 'general'"},
+      {file_text("unsigned-integer skew-symmetric", "2 2 1\n2 1 3\n"),
+       "m:1: a skew-symmetric matrix has negative values, but the field is 'unsigned-integer'"},
       {file_text("real skew-symmetric", "2 2 1\n1 1 3\n"),
        "m:3: the diagonal of a skew-symmetric matrix must be zero"},
       {file_text("complex hermitian", "2 2 1\n1 1 3 4\n"),
