@@ -2,6 +2,7 @@
 """Gets floatomic in each way that users do. CMake passes the build's settings as variables."""
 
 import os
+import re
 import shutil
 import subprocess
 import tempfile
@@ -12,6 +13,7 @@ HERE = Path(__file__).resolve().parent
 ROOT = HERE.parents[1]
 CMAKE, KOKKOS_DIR, GPU = (os.environ[name] for name in ("CMAKE", "KOKKOS_DIR", "GPU"))
 KOKKOS = [f"-DKokkos_DIR={KOKKOS_DIR}", f"-DLANGUAGE={os.environ['KOKKOS_LANGUAGE']}"]
+NO_MPI = "-DMPI_CXX_COMPILER=/bin/false"
 QUICK_START = "first sum -31000, lowest peak -3.5"
 needs_kokkos = unittest.skipUnless(KOKKOS_DIR, "this build has no Kokkos")
 needs_nvcc = unittest.skipUnless(shutil.which("nvcc"), "nvcc is not on the PATH")
@@ -93,6 +95,33 @@ class Packaging(unittest.TestCase):
         program = self.folder / "plain"
         run("nvcc", "-I", self.install_and_move() / "include", HERE / "plain.cu", "-o", program)
         self.assert_prints(program, "sum 512 130816", True)
+
+    def configure_old_project(self, *options):
+        """Finds floatomic with the option that the README gives."""
+        option = re.search(r"project with\s+`(-D\w+=)PREFIX`", (ROOT / "README.md").read_text())
+        result = attempt(CMAKE, "-S", HERE / "old_policies", "-B", self.folder / "build",
+                         f"{option[1]}{self.install_and_move()}", *options)
+        return result.returncode, " ".join(result.stdout.split())
+
+    def test_an_old_project_follows_the_readme(self):
+        status, output = self.configure_old_project("-DCOMPONENTS=core")
+        self.assertEqual(status, 0, output)
+
+    def test_an_old_project_gets_the_kokkos_in_kokkos_root(self):
+        _, output = self.configure_old_project(f"-DKokkos_ROOT={HERE / 'fake_sycl_kokkos'}")
+        self.assertIn("not support Kokkos' SYCL", output)
+
+    def test_a_missing_mpi_is_named(self):
+        _, output = self.configure_old_project("-DCOMPONENTS=core;mpi", NO_MPI)
+        self.assertIn("The component mpi needs an MPI", output)
+
+    def test_the_examples_leave_out_a_missing_mpi(self):
+        build = self.folder / "build"
+        run(CMAKE, "-S", ROOT, "-B", build, "-DFLOATOMIC_ENABLE_EXAMPLES=ON",
+            "-DCMAKE_DISABLE_FIND_PACKAGE_Kokkos=ON", NO_MPI)
+        targets = attempt(CMAKE, "--build", build, "--target", "help").stdout
+        self.assertIn("max_by_magnitude", targets)
+        self.assertNotIn("mpi_sum", targets)
 
     def test_unknown_back_end_is_refused(self):
         self.assert_refused("use one of AUTO", "-DFLOATOMIC_BACKEND=SYCL")

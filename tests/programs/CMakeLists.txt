@@ -1,7 +1,8 @@
-# The examples, floatomic-info and the docs, as their readers meet them.
+# The examples, floatomic-info, the scripts and the docs, as their readers meet them.
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
 
 floatomic_add_test(docs Python3::Interpreter "${CMAKE_CURRENT_SOURCE_DIR}/docs_test.py")
+floatomic_add_test(scripts Python3::Interpreter "${CMAKE_CURRENT_SOURCE_DIR}/scripts_test.py")
 
 function(expect_output program pattern)
   if(TARGET ${program})
