@@ -3,6 +3,7 @@
 # shellcheck source=scripts/common.sh
 source "$(dirname "${BASH_SOURCE[0]}")/../scripts/common.sh"
 cd "$root" || exit
+cache=${XDG_CACHE_HOME:-$HOME/.cache}/floatomic
 
 skip() {
   echo "Skipped: $*"
@@ -11,7 +12,7 @@ skip() {
 
 # need_conda NAME PACKAGE...: sets $conda_prefix to an environment of conda-forge's packages.
 need_conda() {
-  conda_prefix=${XDG_CACHE_HOME:-$HOME/.cache}/floatomic/$1
+  conda_prefix=$cache/$1
   shift
   [[ $(cat "$conda_prefix/.packages" 2>/dev/null) == "$*" ]] && return
   command -v micromamba >/dev/null || skip "micromamba is needed to install $*"

@@ -10,22 +10,23 @@ fail() {
   exit 1
 }
 
+# What goes before a command that needs root.
+as_root=()
+((EUID == 0)) || as_root=(sudo)
+
 # need_packages PACKAGE...: installs the missing ones on Debian and Ubuntu; elsewhere names them.
 need_packages() {
   if ! command -v apt-get >/dev/null; then
     echo "Not Debian or Ubuntu, so nothing is installed. This needs the equivalents of: $*" >&2
     return
   fi
-  local package missing=() as_root=()
+  local package missing=()
   for package in "$@"; do
     [[ $(dpkg-query -W -f='${db:Status-Status}' "$package" 2>/dev/null) == installed ]] ||
       missing+=("$package")
   done
   ((${#missing[@]})) || return 0
-  if ((EUID != 0)); then
-    command -v sudo >/dev/null || fail "as root, run: apt-get install ${missing[*]}"
-    as_root=(sudo)
-  fi
+  ((EUID == 0)) || command -v sudo >/dev/null || fail "as root, run: apt-get install ${missing[*]}"
   echo "Installing with apt-get: ${missing[*]}" >&2
   "${as_root[@]}" apt-get update -qq >&2
   "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
