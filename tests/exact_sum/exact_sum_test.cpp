@@ -67,6 +67,47 @@ TYPED_TEST(ExactSum, AddsComplexNumbers) {
   EXPECT_EQ(sum_of<number>({{1e30F, 2}, {1, 1e-30F}, {-1e30F, -2}}), number(1, 1e-30F));
 }
 
+// What a reproducible scatter leaves in a cell that held `old`.
+template <class Real>
+Real scattered_onto(Real old, const std::vector<Real>& values) {
+  using namespace floatomic::detail;
+  using cell = reproducible_cell<Real>;
+  word64 words[cell::words] = {};
+  reproducible_status status{};
+  const reproducible_cells<Real, settings<>> cells{words, 1, &status, float_format<Real>::infinity};
+  for (const Real x : values) cells.measure(0, x);
+  for (const Real x : values) cells.add(0, x);
+  unsigned errors = 0;
+  const Real sum = cell::added_to(old, cells.read(0), cells.scale_of(0), errors);
+  EXPECT_EQ(errors | status.errors, 0U);
+  return sum;
+}
+
+TYPED_TEST(ExactSum, ATinyOldValueBreaksAScattersTie) {
+  using limits = std::numeric_limits<TypeParam>;
+  const TypeParam eps = limits::epsilon();
+  for (const TypeParam one : {TypeParam{1}, TypeParam{-1}}) {
+    for (const TypeParam tiny : {limits::denorm_min(), limits::min() * 4e7F, eps * eps * eps}) {
+      EXPECT_EQ(scattered_onto(one * tiny, {one, one * eps / 2}), one + one * eps);
+      EXPECT_EQ(scattered_onto(-one * tiny, {one, one * eps / 2}), one);
+      EXPECT_EQ(scattered_onto(-one * tiny, {one + one * eps, one * eps / 2}), one + one * eps);
+    }
+  }
+}
+
+TYPED_TEST(ExactSum, AScatterRoundsOnceOntoAnOldValueOfAnySize) {
+  using limits = std::numeric_limits<TypeParam>;
+  const TypeParam eps = limits::epsilon();
+  for (int exponent = limits::min_exponent; exponent < limits::max_exponent; ++exponent) {
+    for (const TypeParam old : {TypeParam{1}, TypeParam{-1}, 1 + eps, -1 - eps}) {
+      for (const TypeParam last : {TypeParam{0}, eps / 2, -eps / 4}) {
+        const TypeParam start = std::ldexp(old, exponent);
+        ASSERT_EQ(scattered_onto(start, {1, last}), sum_of<TypeParam>({start, 1, last})) << start;
+      }
+    }
+  }
+}
+
 // No test can make 2^49 contributions, so this one starts from a cell that has had them.
 TYPED_TEST(ExactSum, AFullScatterCellIsReported) {
   using namespace floatomic::detail;

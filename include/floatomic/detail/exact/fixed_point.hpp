@@ -72,6 +72,22 @@ struct float_parts {
     }
   }
 
+  // Whether in_units(unit) is inexact.
+  FLOATOMIC_FUNCTION bool has_digits_below(int unit) const {
+    return wide<1>{{digits}}.has_bits_below(unit - position);
+  }
+
+  // The digits below 2^unit give way to a set digit at 2^unit. Rounding a sum at a much higher
+  // digit then still sees that something lay there, and on which side.
+  FLOATOMIC_FUNCTION float_parts with_sticky_bit(int unit) const {
+    float_parts kept = *this;
+    if (has_digits_below(unit)) {
+      kept.digits = wide<1>{{digits}}.bits_from(unit - position) | 1;
+      kept.position = unit;
+    }
+    return kept;
+  }
+
   // In units of 2^unit, rounded toward zero.
   template <int Words>
   FLOATOMIC_FUNCTION wide<Words> in_units(int unit) const {

@@ -56,8 +56,7 @@ struct reproducible_cells {
     const int scale = scale_of(index);
     if (split.position > scale || detail::magnitude_bits(x) > bound) return report(past_bound);
     const int unit = scale - cell::extra_digits;
-    if (cell::most_truncated != 0 && !is_bounded() &&
-        wide<1>{{split.digits}}.has_bits_below(unit - split.position)) {
+    if (cell::most_truncated != 0 && !is_bounded() && split.has_digits_below(unit)) {
       fold(&status->truncated, wide<1>{{1}},
            [&](wide<1> n) { fetch_add(&status->truncated, n.at[0]); });
     }
