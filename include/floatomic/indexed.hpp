@@ -44,8 +44,16 @@ using detail::isolated::indexed;
 namespace detail {
 
 // Where a type with an index keeps its two parts.
-template <class T>
+template <class T, class = void>
 struct indexed_parts {};
+
+template <class T>
+struct indexed_parts<T, std::enable_if_t<is_indexable<kokkos_val_loc_value<T>, decltype(T::loc)>>> {
+  using value_type = decltype(T::val);
+  using index_type = decltype(T::loc);
+  static FLOATOMIC_FUNCTION value_type value(const T& x) { return x.val; }
+  static FLOATOMIC_FUNCTION index_type index(const T& x) { return x.loc; }
+};
 
 template <class Value, class Index>
 struct indexed_parts<indexed<Value, Index>> {

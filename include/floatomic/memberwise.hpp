@@ -16,46 +16,38 @@ struct members {
   static constexpr int count = Count;
 };
 
-/// Declares that T combines member by member, whatever operators it has:
-///
-///     template <> struct floatomic::memberwise<Vec2> : floatomic::members<float, 2> {};
-template <class T>
-struct memberwise {};
-
 namespace detail {
+
+struct no_members {};
 
 // For library templates, which are member-wise only for some of their arguments.
 template <class Member, std::size_t Count>
-using members_if_float =
-    std::conditional_t<is_float_or_double<Member> && Count >= 2 && Count <= 4,
-                       members<Member, static_cast<int>(Count)>, memberwise<void>>;
+using members_if_float = std::conditional_t<is_float_or_double<Member> && Count >= 2 && Count <= 4,
+                                            members<Member, static_cast<int>(Count)>, no_members>;
+
+template <class T, class Layout = decltype(library_layout<T>())>
+using library_members = members_if_float<typename Layout::member_type, Layout::count>;
 
 template <class T>
-inline constexpr bool is_complex = false;
+inline constexpr bool is_complex = compiles<kokkos_complex_real, T>;
 template <class Real>
 inline constexpr bool is_complex<std::complex<Real>> = true;
 
 // Member-wise in add and sub only.
 template <class T>
-inline constexpr bool keeps_own_comparison = false;
+inline constexpr bool keeps_own_comparison = compiles<kokkos_pair_member, T>;
 
 }  // namespace detail
 
+/// Declares that T combines member by member, whatever operators it has:
+///
+///     template <> struct floatomic::memberwise<Vec2> : floatomic::members<float, 2> {};
+///
+/// The small vectors of CUDA, HIP and Kokkos are declared already.
+template <class T>
+struct memberwise : detail::library_members<T> {};
+
 template <class Real>
 struct memberwise<std::complex<Real>> : detail::members_if_float<Real, 2> {};
-
-// Listed so that the operators which many codes add to these types do not slow them down.
-#if defined(__HIP__)
-template <class Member, unsigned Count>
-struct memberwise<HIP_vector_type<Member, Count>> : detail::members_if_float<Member, Count> {};
-#elif defined(__VECTOR_TYPES_H__)
-// clang-format off
-template <> struct memberwise<float2> : members<float, 2> {};
-template <> struct memberwise<float3> : members<float, 3> {};
-template <> struct memberwise<float4> : members<float, 4> {};
-template <> struct memberwise<double2> : members<double, 2> {};
-template <> struct memberwise<double3> : members<double, 3> {};
-// clang-format on
-#endif
 
 }  // namespace floatomic

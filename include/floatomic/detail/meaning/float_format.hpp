@@ -2,16 +2,9 @@
 #pragma once
 
 #include <floatomic/detail/base/bits.hpp>
+#include <floatomic/detail/meaning/library_types.hpp>
 
 #include <type_traits>
-
-// Declared here so that users who have no halves do not pay for the vendors' headers.
-// NOLINTBEGIN(bugprone-reserved-identifier)
-struct __half;
-struct __nv_bfloat16;
-struct __hip_bfloat16;
-struct hip_bfloat16;
-// NOLINTEND(bugprone-reserved-identifier)
 
 namespace floatomic::detail {
 
@@ -31,18 +24,26 @@ struct ieee_format {
 using binary16 = ieee_format<std::uint16_t, 10>;
 using bfloat16 = ieee_format<std::uint16_t, 7>;
 
+struct no_format {};
+
 template <class T>
-struct float_format {};
+constexpr auto library_format() {
+  if constexpr (compiles<wrapped_by_kokkos, T>) {
+    return library_format<wrapped_by_kokkos<T>>();
+  } else {
+    return std::conditional_t<is_vendor_half<T>, binary16,
+                              std::conditional_t<is_vendor_bfloat<T>, bfloat16, no_format>>{};
+  }
+}
 
-// clang-format off
-template <> struct float_format<float> : ieee_format<std::uint32_t, 23> {};
-template <> struct float_format<double> : ieee_format<word64, 52> {};
-template <> struct float_format<__half> : binary16 {};
-template <> struct float_format<__nv_bfloat16> : bfloat16 {};
-template <> struct float_format<__hip_bfloat16> : bfloat16 {};
-template <> struct float_format<hip_bfloat16> : bfloat16 {};
-// clang-format on
+template <class T>
+struct float_format : decltype(library_format<T>()) {};
+template <>
+struct float_format<float> : ieee_format<std::uint32_t, 23> {};
+template <>
+struct float_format<double> : ieee_format<word64, 52> {};
 
+// Whether T is one floating-point number.
 template <class T, class = void>
 inline constexpr bool is_scalar = false;
 template <class T>

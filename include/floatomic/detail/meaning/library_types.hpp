@@ -1,0 +1,102 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+#pragma once
+
+#include <floatomic/detail/base/bits.hpp>
+#include <floatomic/detail/base/compiles.hpp>
+#include <floatomic/detail/base/type_name.hpp>
+
+#include <type_traits>
+
+// The types of CUDA, HIP and Kokkos that have a meaning of their own here. Each is known by its
+// name and its shape, and so needs none of their headers.
+namespace floatomic::detail {
+
+template <class T>
+inline constexpr bool is_vendor_half = is_named<T>("__half");
+template <class T>
+inline constexpr bool is_vendor_bfloat =
+    is_named<T>("__nv_bfloat16") || is_named<T>("__hip_bfloat16") || is_named<T>("hip_bfloat16");
+
+// Kokkos' half_t and bhalf_t wrap a vendor's half. Without a GPU they are plain floats.
+template <class T>
+using wrapped_by_kokkos = std::enable_if_t<name_starts_with<T>("Kokkos::"), typename T::impl_type>;
+
+template <class T>
+using kokkos_complex_real =
+    std::enable_if_t<name_starts_with<T>("Kokkos::complex<"), typename T::value_type>;
+
+template <class T>
+using kokkos_array_element =
+    std::enable_if_t<name_starts_with<T>("Kokkos::Array<") && std::is_aggregate_v<T>,
+                     typename T::value_type>;
+
+// Of a pair of one type.
+template <class T>
+using kokkos_pair_member =
+    std::enable_if_t<name_starts_with<T>("Kokkos::pair<") &&
+                         std::is_same_v<typename T::first_type, typename T::second_type>,
+                     typename T::first_type>;
+
+template <class T>
+using kokkos_val_loc_value =
+    std::enable_if_t<name_starts_with<T>("Kokkos::ValLocScalar<"), decltype(T::val)>;
+
+template <class T>
+using type_of_x = decltype(T::x);
+
+// Other programs use the names of CUDA's vectors too, so the layout must be CUDA's as well.
+template <class T, class Member, std::size_t Count>
+inline constexpr bool has_cuda_layout =
+    std::is_aggregate_v<T> && std::is_same_v<type_of_x<T>, Member> &&
+    sizeof(T) == Count * sizeof(Member) && alignof(T) == (Count == 3 ? sizeof(Member) : sizeof(T));
+
+template <class T>
+constexpr bool is_cuda_vector() {
+  if constexpr (compiles<type_of_x, T>) {
+    return (is_named<T>("float2") && has_cuda_layout<T, float, 2>) ||
+           (is_named<T>("float3") && has_cuda_layout<T, float, 3>) ||
+           (is_named<T>("float4") && has_cuda_layout<T, float, 4>) ||
+           (is_named<T>("double2") && has_cuda_layout<T, double, 2>) ||
+           (is_named<T>("double3") && has_cuda_layout<T, double, 3>);
+  } else {
+    return false;
+  }
+}
+
+template <class Member, std::size_t Count>
+struct uniform_layout {
+  using member_type = Member;
+  static constexpr std::size_t count = Count;
+};
+
+// Called only for its type. HIP's float2 and its kin are all one template.
+template <template <class, unsigned> class Vector, class Member, unsigned Count>
+uniform_layout<Member, Count> layout_of_template(const Vector<Member, Count>*);
+template <class T>
+using hip_vector_layout =
+    std::enable_if_t<name_starts_with<T>("HIP_vector_type<"),
+                     decltype(detail::layout_of_template(static_cast<T*>(nullptr)))>;
+
+template <class T, class Member>
+using filled_layout = uniform_layout<Member, sizeof(T) / sizeof(Member)>;
+
+// The members of a library's type that adds member by member, whatever operators a program gives
+// it.
+template <class T>
+constexpr auto library_layout() {
+  if constexpr (compiles<kokkos_complex_real, T>) {
+    return uniform_layout<kokkos_complex_real<T>, 2>{};
+  } else if constexpr (compiles<kokkos_pair_member, T>) {
+    return uniform_layout<kokkos_pair_member<T>, 2>{};
+  } else if constexpr (compiles<kokkos_array_element, T>) {
+    return filled_layout<T, kokkos_array_element<T>>{};
+  } else if constexpr (compiles<hip_vector_layout, T>) {
+    return hip_vector_layout<T>{};
+  } else if constexpr (is_cuda_vector<T>()) {
+    return filled_layout<T, type_of_x<T>>{};
+  } else {
+    return uniform_layout<void, 0>{};
+  }
+}
+
+}  // namespace floatomic::detail
