@@ -11,7 +11,12 @@ namespace floatomic::detail {
 #if defined(__NVCC__)
 inline constexpr int cuda_version = __CUDACC_VER_MAJOR__ * 1000 + __CUDACC_VER_MINOR__ * 10;
 #else
-inline constexpr int cuda_version = CUDA_VERSION;
+// Clang writes no newer PTX than that of the last toolkit it knows, whichever one is installed.
+inline constexpr int last_known_cuda = __clang_major__ <= 16   ? 11080
+                                       : __clang_major__ == 17 ? 12010
+                                       : __clang_major__ == 18 ? 12030
+                                                               : CUDA_VERSION;
+inline constexpr int cuda_version = CUDA_VERSION < last_known_cuda ? CUDA_VERSION : last_known_cuda;
 #endif
 
 // What NVIDIA's hardware offers, through intrinsics and PTX alike.
@@ -30,6 +35,12 @@ struct nvidia_primitives : basic_primitives {
   template <class S, space Space>
   static constexpr bool orders_integers = true;
 
+  // In another block's shared memory, a 64-bit atom.min or atom.max is a plain load and store.
+  template <class T>
+  static FLOATOMIC_DEVICE bool can_order_at(const T* cell) {
+    return __CUDA_ARCH__ < 900 || sizeof(T) < 8 || is_global(cell) || __isShared(cell) != 0;
+  }
+
   using lanes = warp;
 #if __CUDA_ARCH__ >= 700
   using backoff = queue_backoff;
@@ -39,11 +50,7 @@ struct nvidia_primitives : basic_primitives {
 
   // Not __isLocal, on which nvcc 13.0 can crash if a pointer may be either local or global.
   static FLOATOMIC_DEVICE bool is_private(const void* address) {
-#if __CUDA_ARCH__ >= 900
-    return !is_global(address) && __isShared(address) == 0 && __isClusterShared(address) == 0;
-#else
-    return !is_global(address) && __isShared(address) == 0;
-#endif
+    return !is_global(address) && __isShared(address) == 0 && !is_in_cluster(address);
   }
 
   static FLOATOMIC_DEVICE void stop(const char* message) {
@@ -57,6 +64,22 @@ struct nvidia_primitives : basic_primitives {
     word64 address;
     asm("cvta.to.global.u64 %0, %1;" : "=l"(address) : "l"(cell));
     return address;
+  }
+
+ private:
+  // Whether the address lies in the shared memory of any block of this block's cluster.
+  static FLOATOMIC_DEVICE bool is_in_cluster([[maybe_unused]] const void* address) {
+#if __CUDA_ARCH__ < 900
+    return false;
+#elif defined(__NVCC__)
+    return __isClusterShared(address) != 0;
+#else
+    unsigned answer;  // Clang 16 lacks the intrinsic.
+    asm("{ .reg .pred p; isspacep.shared::cluster p, %1; selp.u32 %0, 1, 0, p; }"
+        : "=r"(answer)
+        : "l"(address));
+    return answer != 0;
+#endif
   }
 };
 

@@ -43,6 +43,12 @@ struct basic_primitives {
   template <class S, space Space>
   static constexpr bool orders_integers = false;
 
+  // Whether fetch_extreme is atomic on this very cell. Every caller must ask, and else use CAS.
+  template <class T>
+  static FLOATOMIC_FUNCTION bool can_order_at(const T* /*cell*/) {
+    return true;
+  }
+
   // Whether fetch_extreme takes a third argument, a condition that it obeys without a branch.
   static constexpr bool predicates = false;
 

@@ -42,6 +42,10 @@ class updater {
  public:
   template <class T>
   static FLOATOMIC_FUNCTION T update(T* cell, T value) {
+    if constexpr (method_for<T>().uses == technique::integer_order) {
+      // Asked here, beside is_private, the question shares its instructions and so costs nothing.
+      if (!can_order_at(cell) && !P::is_private(cell)) return update_by_loops(cell, value);
+    }
     if constexpr (method_for<T>().uses != technique::plain) {
       // This comes before folding: the stack variables of different lanes share one address.
       if (!P::is_private(cell)) {
@@ -57,6 +61,27 @@ class updater {
   }
 
  private:
+  template <class T>
+  static FLOATOMIC_FUNCTION bool can_order_at(const T* cell) {
+    if constexpr (is_scalar<T>) {
+      return P::can_order_at(cell);
+    } else {
+      return P::can_order_at(reinterpret_cast<const member_of<T>*>(cell));
+    }
+  }
+
+  template <class T>
+  static FLOATOMIC_FUNCTION T update_by_loops(T* cell, T value) {
+    if constexpr (is_scalar<T>) {
+      return detail::cas_loop<P, S>(cell, change_by(value));
+    } else {
+      detail::change_members(value, [&](member_of<T>& member, int i) {
+        member = update_by_loops(reinterpret_cast<member_of<T>*>(cell) + i, member);
+      });
+      return value;
+    }
+  }
+
   template <class T>
   static FLOATOMIC_FUNCTION T update_members(T* cell, T value) {
     constexpr technique uses = method_for<T>().uses;
