@@ -17,16 +17,30 @@ struct warp_instructions {
     return lane;
   }
 
-  // The lane's own bit is set already. But ptxas takes a bare __activemask() to be the same in all
-  // lanes that ever run together, and groups that merge after a spin loop then hang or misread.
-  static FLOATOMIC_DEVICE mask active() { return __activemask() | 1U << id(); }
+  // The lanes that run this very instruction together. It is inlined even at -G, which
+  // __activemask() is not: in a function of its own, lanes from unrelated callers could meet.
+  static __device__ __forceinline__ mask bare_active() {
+    mask lanes;
+    asm volatile("activemask.b32 %0;" : "=r"(lanes));
+    return lanes;
+  }
+
+  // The lane's own bit is set already. But ptxas takes a bare mask to be the same in all lanes
+  // that ever run together, and groups that merge after a spin loop then hang or misread.
+  static __device__ __forceinline__ mask active() { return bare_active() | 1U << id(); }
 
   static FLOATOMIC_DEVICE mask ballot(mask lanes, bool vote) { return __ballot_sync(lanes, vote); }
   static FLOATOMIC_DEVICE void sync(mask lanes) { __syncwarp(lanes); }
   static FLOATOMIC_DEVICE int highest(mask lanes) { return 31 - __clz(static_cast<int>(lanes)); }
+  static FLOATOMIC_DEVICE int count(mask lanes) { return __popc(lanes); }
 
   static FLOATOMIC_DEVICE std::uint32_t shuffle(mask lanes, std::uint32_t word, int source) {
     return __shfl_sync(lanes, word, source);
+  }
+
+  // The word of the lane just below. Lane 0 gets its own; a missing lane gives any word.
+  static FLOATOMIC_DEVICE std::uint32_t shuffle_up(mask lanes, std::uint32_t word) {
+    return __shfl_up_sync(lanes, word, 1);
   }
 
 #if __CUDA_ARCH__ >= 800

@@ -18,5 +18,12 @@ if(NOT FLOATOMIC_GPU)
 elseif(FLOATOMIC_PLAIN_NVCC)
   floatomic_add_parallel_program(load_debug main.cpp)
   floatomic_add_variant(gpu load_debug -G)
-  floatomic_add_check(gpu divergence_debug load_debug checks divergence)
+  floatomic_add_check(gpu divergence_debug load_debug checks
+    divergence pair_arms triple_arms unlike_arms)
+
+  if(CMAKE_CUDA_COMPILER_VERSION VERSION_GREATER_EQUAL 12.4) # For the 16-byte CAS.
+    floatomic_add_parallel_program(cluster_test cluster.cu)
+    set_target_properties(cluster_test PROPERTIES CUDA_ARCHITECTURES 90)
+    floatomic_add_check(gpu cluster cluster_test)
+  endif()
 endif()

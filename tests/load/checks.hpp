@@ -183,6 +183,11 @@ struct totals {
   wide_pair wide;
   pair narrow;
   float sum, peak;
+
+  friend bool operator==(const totals& a, const totals& b) {
+    return a.wide.x == b.wide.x && a.wide.y == b.wide.y && a.narrow.x == b.narrow.x &&
+           a.narrow.y == b.narrow.y && a.sum == b.sum && a.peak == b.peak;
+  }
 };
 
 // A loop whose length, branches and cells depend on the item, so lanes meet in any grouping.
@@ -215,11 +220,7 @@ bool divergent_loops_lose_nothing() {
   for (uint64_t i = 0; i < items; ++i) {
     wander<fa::policy<fa::thread_scope>>(expected.data(), cell_count, i);
   }
-  const auto same = [](const totals& a, const totals& b) {
-    return a.wide.x == b.wide.x && a.wide.y == b.wide.y && a.narrow.x == b.narrow.x &&
-           a.narrow.y == b.narrow.y && a.sum == b.sum && a.peak == b.peak;
-  };
-  return std::equal(expected.begin(), expected.end(), results.read().begin(), same);
+  return results.read() == expected;
 }
 
 // Each round gives every cell the same share, from runs of 1 to 32 neighbouring threads.

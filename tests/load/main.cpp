@@ -3,6 +3,7 @@
 // Usage: load_test checks|controls [NAME...]
 // A check must hold. Its control makes the same calls with too weak a policy, and must not.
 
+#include "load/branches.hpp"
 #include "load/checks.hpp"
 
 #include <chrono>
@@ -45,6 +46,9 @@ const experiment experiments[] = {
     {"messages", messages_arrive<fa::release, fa::acquire>,
      messages_arrive<fa::direct, fa::direct>},
     {"divergence", divergent_loops_lose_nothing<>, divergent_loops_lose_nothing<fa::thread_scope>},
+    {"pair_arms", both_arms_add<wide_pair>, both_arms_add<wide_pair, fa::thread_scope>},
+    {"triple_arms", both_arms_add<wide_triple>, both_arms_add<wide_triple, fa::thread_scope>},
+    {"unlike_arms", unlike_arms_stay_apart<>, unlike_arms_stay_apart<fa::thread_scope>},
     {"soak", soak_loses_nothing<soak_updates>, soak_loses_nothing<calls, fa::thread_scope>}};
 
 std::string verdict_on(const experiment& one, bool as_control) {

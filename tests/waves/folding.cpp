@@ -44,6 +44,8 @@ struct Folding : testing::Test {
   lane_mask active = 0;
   std::vector<int> lanes;
   per_lane<std::size_t> cell_of{};
+  bool folds = false;
+  int folded_waves = 0;
 
   // Masks are full, dense, even, sparse, or the two end lanes. Addresses come in runs of any
   // length.
@@ -63,8 +65,18 @@ struct Folding : testing::Test {
     }
   }
 
+  // Asks the lanes' own guess whether they will fold on these cells.
+  template <class Cell>
+  void guess(const Cell* cells) {
+    run_wave(active, meeting::together, random, [&](int lane) {
+      folds = detail::lane_group<Lanes>::is_worth_trying(cells + cell_of[lane]);
+    });
+    folded_waves += folds ? 1 : 0;
+  }
+
   // The lanes that must share an update with this one: all on its cell, or else its run.
   std::vector<int> group_of(int member, bool thorough) {
+    if (!folds) return {member};
     std::vector<int> group;
     for (const int lane : lanes) {
       if (cell_of[lane] == cell_of[member]) {
@@ -96,6 +108,7 @@ struct Folding : testing::Test {
     for (affine& x : cells) x = any_affine();
     for (affine& x : values) x = any_affine();
     auto expected = cells;
+    guess(cells.data());
     std::vector<int> leaders;
     per_lane<int> syncs_before{}, syncs_in_all{};
 
@@ -133,6 +146,7 @@ struct Folding : testing::Test {
     std::array<std::array<std::uint64_t, Count>, cell_count> cells{}, expected{};
     per_lane<detail::pack<std::uint64_t, Count>> values;
     int adds = 0, expected_adds = 0;
+    guess(cells.data());
     for (const int lane : lanes) {
       std::size_t member = 0;
       for (std::uint64_t& x : values[lane].at) {
@@ -161,10 +175,11 @@ struct Folding : testing::Test {
       SCOPED_TRACE(testing::Message() << "trial " << trial << ", lanes " << std::hex << active);
       ((this->*checks)(), ...);
     }
+    EXPECT_GT(folded_waves, trials / 2);
   }
 };
 
-using all_lanes = testing::Types<amd_64, amd_32, nvidia, matching_64>;
+using all_lanes = testing::Types<amd_64, amd_32, sm_70, sm_90>;
 TYPED_TEST_SUITE(Folding, all_lanes, );
 
 TYPED_TEST(Folding, GroupsUpdateOnceInLaneOrder) {

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 #pragma once
 
-#include <floatomic/detail/base/primitives.hpp>
+#include <floatomic/backends/cuda/warp.hpp>
 
 #include <cstdint>
 #include <functional>
@@ -12,32 +12,40 @@ namespace waves {
 
 using lane_mask = std::uint64_t;
 
-// Whether lanes that ask for the active mask all meet, or may be split as a GPU may split them.
+// Whether the lanes run in step, or split and regroup at will between any two instructions. Those
+// that read the active mask at one place in the machine code may meet, whoever called that code.
 enum class meeting { together, split };
 
 // Runs `lane(id)` for each of the lanes. Throws if they would hang a GPU or read a missing lane.
 void run_wave(lane_mask lanes, meeting how, std::mt19937_64& random,
               const std::function<void(int)>& lane);
 
-enum class instruction { active, ballot, shuffle, sync, match, greatest };
+enum class instruction { active, ballot, shuffle, shuffle_up, sync, match, greatest, bitwise_or };
 
-// For the running lane: waits for the others in `lanes`, and gives this lane's result. The operand
-// of `active` tells places in the code apart.
+// For the running lane: waits for the others in `lanes`, and gives this lane's result.
 std::uint64_t execute(instruction what, lane_mask lanes, std::uint64_t operand = 0, int source = 0);
+
+// Some of the lanes that are at the place from which this is called.
+lane_mask lanes_here();
+
 int lane_id();
 int syncs_so_far();
 
-// The interface that lane_group.hpp asks of a back end.
-template <class Mask, int Width, bool Matches>
-struct simulated_lanes {
+// The instructions that lane_group.hpp and warp.hpp ask of a back end.
+template <class Mask, int Width, bool Matches, bool Reduces>
+struct simulated_instructions {
   using mask = Mask;
   static constexpr int width = Width;
-  static constexpr bool matches = Matches, reduces = Matches;
+  static constexpr bool matches = Matches, reduces = Reduces;
+
+  // These two are inlined into their callers, as a GPU's are.
+  [[gnu::always_inline]] static mask bare_active() { return static_cast<mask>(lanes_here()); }
+  [[gnu::always_inline]] static mask active() { return bare_active(); }
 
   static int id() { return lane_id(); }
-  static mask active() { return static_cast<mask>(execute(instruction::active, 0)); }
   static void sync(mask lanes) { execute(instruction::sync, lanes); }
   static int highest(mask lanes) { return 63 - __builtin_clzll(lanes); }
+  static int count(mask lanes) { return __builtin_popcountll(lanes); }
 
   static mask ballot(mask lanes, bool vote) {
     return static_cast<mask>(execute(instruction::ballot, lanes, vote));
@@ -45,11 +53,9 @@ struct simulated_lanes {
   static std::uint32_t shuffle(mask lanes, std::uint32_t word, int source) {
     return static_cast<std::uint32_t>(execute(instruction::shuffle, lanes, word, source));
   }
-  static bool glance(const void* /*cell*/, unsigned /*size*/, bool /*is_eager*/) { return true; }
-  static floatomic::detail::spread survey(const void* /*cell*/) {
-    using floatomic::detail::spread;
-    const bool is_full = static_cast<mask>(execute(instruction::active, 0, 1)) == ~mask{0};
-    return is_full ? spread::scattered : spread::unknown;
+  static std::uint32_t shuffle_up(mask lanes, std::uint32_t word) {
+    return static_cast<std::uint32_t>(
+        execute(instruction::shuffle_up, lanes, word, id() > 0 ? id() - 1 : 0));
   }
   static bool all_match(mask lanes, std::uint64_t word) {
     return execute(instruction::match, lanes, word) == lanes;
@@ -57,15 +63,18 @@ struct simulated_lanes {
   static std::uint32_t greatest(mask lanes, std::uint32_t word) {
     return static_cast<std::uint32_t>(execute(instruction::greatest, lanes, word));
   }
+  static std::uint32_t bitwise_or(mask lanes, std::uint32_t word) {
+    return static_cast<std::uint32_t>(execute(instruction::bitwise_or, lanes, word));
+  }
   static mask match(mask lanes, std::uint32_t word) {
     return static_cast<mask>(execute(instruction::match, lanes, word));
   }
 };
 
-using amd_64 = simulated_lanes<std::uint64_t, 64, false>;
-using amd_32 = simulated_lanes<std::uint64_t, 32, false>;
-using nvidia = simulated_lanes<std::uint32_t, 32, true>;
-using matching_64 = simulated_lanes<std::uint64_t, 64, true>;
+using amd_64 = simulated_instructions<std::uint64_t, 64, false, false>;
+using amd_32 = simulated_instructions<std::uint64_t, 32, false, false>;
+using sm_70 = floatomic::detail::guessing_warp<simulated_instructions<unsigned, 32, true, false>>;
+using sm_90 = floatomic::detail::guessing_warp<simulated_instructions<unsigned, 32, true, true>>;
 
 inline lane_mask bit(int lane) { return lane_mask{1} << lane; }
 inline bool has(lane_mask lanes, int lane) { return (lanes & bit(lane)) != 0; }

@@ -16,7 +16,8 @@ FLOATOMIC_FUNCTION T fold_lanes(const Cell* cell, T value, Combine combine, Upda
   using mask = typename Lanes::mask;
   lane_group<Lanes> group;
   if (when != folding::never && group.is_worth_trying(cell, when == folding::if_any)) {
-    group.meet();
+    // The lanes that meet may come from several guesses, but all of them chose to fold.
+    group.meet(Lanes::active());
     group.together(
         [&](mask lanes) { value = group.template gather<Form>(lanes, cell, value, combine); });
   }

@@ -16,10 +16,14 @@
 // If `matches`:
 //   mask match(mask, uint32_t)    the lanes with the same word
 //   bool all_match(mask, word64)
-//   bool glance(address, size, is_eager)   a quick guess that folding pays
-//   spread survey(address)        the same in all lanes; unknown unless all are here
+//   bool glance<IsEager>(address, size)   a quick guess that folding pays
+//   spread survey(address)        unknown, unless all lanes are here and get the same answer
 // If `reduces` as well:
 //   uint32_t greatest(mask, uint32_t)
+//
+// Lanes may split and regroup between any two of these calls. So every lane of a mask must reach
+// every call made with that mask, and a branch around such a call may depend only on the mask or
+// on a vote taken under it. A guess reads a mask of its own, and so is no such vote.
 namespace floatomic::detail {
 
 // A scan may work on another form of its values, as in scan_form.hpp. This is the value itself.
@@ -45,10 +49,11 @@ class lane_group {
  public:
   using mask = typename Lanes::mask;
 
-  // Until this is called, a lane is alone. The mask is read once: which lanes run together may
-  // change at any later moment.
-  FLOATOMIC_FUNCTION void meet() {
-    active_ = Lanes::active();
+  // Until this is called, a lane is alone. The caller reads `Lanes::active()` itself, once, in a
+  // function that serves one operation on one type. Were it read here, a build without inlining
+  // could bring the lanes of an add and of a max together.
+  FLOATOMIC_FUNCTION void meet(mask active) {
+    active_ = active;
     leader_ = id_ = Lanes::id();
   }
 
@@ -68,7 +73,8 @@ class lane_group {
   static FLOATOMIC_FUNCTION bool is_worth_trying([[maybe_unused]] const Cell* cell,
                                                  [[maybe_unused]] bool is_eager = false) {
     if constexpr (Lanes::matches) {
-      return Lanes::glance(cell, sizeof(Cell), is_eager);
+      return is_eager ? Lanes::template glance<true>(cell, sizeof(Cell))
+                      : Lanes::template glance<false>(cell, sizeof(Cell));
     } else {
       return true;
     }

@@ -39,15 +39,17 @@ FLOATOMIC_FUNCTION void add_in_vectors(Member* cell, pack<Member, Count>& values
 template <class Lanes, class Member, int Count, class Combine, class Add>
 FLOATOMIC_FUNCTION void add_in_lane_pairs(Member* cell, pack<Member, Count> values, Combine combine,
                                           Add add) {
-  const bool folds =
+  const bool wants_folding =
       lane_group<Lanes>::is_worth_trying(reinterpret_cast<pack<Member, Count>*>(cell));
   lane_group<Lanes> group;
-  group.meet();
+  group.meet(Lanes::active());
   const bool is_odd = group.id() % 2 != 0;
   bool has_partner = false;
   Member* partners_cell = nullptr;
   // From here on, each pair of members holds one for the even lane's cell and one for the odd's.
   group.together([&](typename Lanes::mask lanes) {
+    // The lanes that met may come from several guesses, and all or none of them must gather.
+    const bool folds = Lanes::matches ? Lanes::ballot(lanes, wants_folding) != 0 : wants_folding;
     if (folds) values = group.gather(lanes, cell, values, combine);
     if (!group.leads()) cell = nullptr;
     has_partner = (lanes >> (group.id() ^ 1) & 1U) != 0;

@@ -19,6 +19,7 @@ FLOATOMIC_FUNCTION spread survey([[maybe_unused]] const void* cell) {
 
 // Reads of scattered cells miss the cache, and nearly double the cost of updates that win. So a few
 // lanes of a full warp read for all: if they win, the others probably do too, unless one objects.
+// The vote waits for every lane. Only a survey's answer may lead here, as all lanes share it.
 template <class Lanes, class Loses>
 FLOATOMIC_FUNCTION bool sample_wins(bool objects, Loses loses) {
   constexpr int lanes_per_sample = 16;

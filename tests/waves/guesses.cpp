@@ -1,0 +1,78 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+// What the guesses of warp.hpp make of the patterns of addresses that they are meant to tell apart.
+
+#include "waves/wave.hpp"
+
+#include <gtest/gtest.h>
+
+#include <set>
+#include <vector>
+
+namespace waves {
+namespace {
+
+using floatomic::detail::spread;
+
+constexpr lane_mask full_warp = 0xffffffff;
+constexpr int far = 1 << 17;  // In floats: beyond a block's cache.
+
+using pattern = int (*)(int lane);
+int one_cell(int /*lane*/) { return 0; }
+int in_order(int lane) { return lane; }
+int reversed(int lane) { return 31 - lane; }
+int permuted(int lane) { return lane * 13 % 32; }
+int in_runs(int lane) { return lane / 4; }
+int periodic(int lane) { return lane % 5; }
+int one_duplicate(int lane) { return lane == 7 ? 6 : lane; }
+int scattered(int lane) { return permuted(lane) * far; }
+int scattered_and_few(int lane) { return periodic(lane) * far; }
+
+// The answer, which all the lanes must share.
+template <class Guess>
+auto answer(Guess guess, pattern cell_of, lane_mask lanes = full_warp) {
+  static const std::vector<float> cells(32 * far);
+  std::mt19937_64 random;
+  std::set<decltype(guess(nullptr))> answers;
+  run_wave(lanes, meeting::together, random,
+           [&](int lane) { answers.insert(guess(cells.data() + cell_of(lane))); });
+  EXPECT_EQ(answers.size(), 1U);
+  return *answers.begin();
+}
+
+bool many_share(const float* cell) { return sm_90::glance<false>(cell, sizeof(float)); }
+bool any_share(const float* cell) { return sm_90::glance<true>(cell, sizeof(float)); }
+bool crowded(const float* cell) { return sm_90::looks_crowded(cell, sizeof(float)); }
+
+TEST(Guesses, AGlanceSeesSharedCells) {
+  for (const pattern cells : {one_cell, in_runs, periodic}) EXPECT_TRUE(answer(many_share, cells));
+  for (const pattern cells : {in_order, reversed, permuted, scattered}) {
+    EXPECT_FALSE(answer(many_share, cells));
+    EXPECT_FALSE(answer(any_share, cells));
+  }
+  EXPECT_FALSE(answer(many_share, one_duplicate));
+  EXPECT_TRUE(answer(any_share, one_duplicate));
+}
+
+TEST(Guesses, AGlanceIgnoresMissingLanes) { EXPECT_FALSE(answer(any_share, in_order, 0x55555555)); }
+
+TEST(Guesses, ASurveyNeedsAFullWarp) {
+  EXPECT_EQ(answer(sm_90::survey, in_order), spread::one_each);
+  EXPECT_EQ(answer(sm_90::survey, in_runs), spread::runs);
+  EXPECT_EQ(answer(sm_90::survey, permuted), spread::unknown);
+  EXPECT_EQ(answer(sm_90::survey, scattered), spread::scattered);
+  EXPECT_EQ(answer(sm_90::survey, scattered, full_warp >> 1), spread::unknown);
+}
+
+TEST(Guesses, FewCellsLookCrowded) {
+  for (const pattern cells : {one_cell, periodic, scattered_and_few}) {
+    EXPECT_TRUE(answer(crowded, cells));
+  }
+  for (const pattern cells : {in_order, in_runs, permuted, scattered}) {
+    EXPECT_FALSE(answer(crowded, cells));
+  }
+  EXPECT_FALSE(answer(crowded, one_cell, bit(5)));
+}
+
+}  // namespace
+}  // namespace waves
