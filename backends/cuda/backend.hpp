@@ -110,6 +110,9 @@ class cuda_primitives : public nvidia_primitives {
   static FLOATOMIC_DEVICE void store(Word* cell, Word value) {
     if constexpr (sizeof(Word) == 16) {
       exchange<S>(cell, value);
+    } else if (__CUDA_ARCH__ < 700 && !is_global(cell)) {
+      // These GPUs do not promise that an atomic in shared memory is atomic against a plain store.
+      exchange<S>(cell, value);
     } else {
       const fenced<S, false, true> order;
       *static_cast<volatile Word*>(cell) = value;
