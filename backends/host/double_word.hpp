@@ -68,8 +68,9 @@ word128 double_word_cas(word128* cell, word128 expected, word128 desired);
 template <class Word>
 FLOATOMIC_FUNCTION Word double_word_load(const Word* cell) {
 #if defined(__x86_64__)
-  // Intel and AMD guarantee that an aligned vector load is atomic on processors with AVX.
-  if (__builtin_cpu_supports("avx")) {
+  // Intel and AMD guarantee that an aligned vector load is atomic on their processors with AVX.
+  // Other makers' processors take the CAS.
+  if (__builtin_cpu_supports("avx") && (__builtin_cpu_is("intel") || __builtin_cpu_is("amd"))) {
     word64 __attribute__((vector_size(16))) loaded;
 #if defined(__AVX__)
     asm volatile("vmovdqa %1, %0" : "=x"(loaded) : "m"(*cell) : "memory");

@@ -9,11 +9,30 @@
 #include <hip/hip_runtime.h>
 #endif
 
-#if defined(__CUDACC__) || defined(__HIP__)
-#define FLOATOMIC_FUNCTION __host__ __device__ inline
-#define FLOATOMIC_DEVICE __device__ inline
+// A few flags change which instructions the back ends ask for. The linker keeps one copy of an
+// inline function, so a file built without such a flag could get the code of a file built with it.
+// A tag in every function's symbol keeps the two apart.
+#if defined(__HIP_DEVICE_COMPILE__) && defined(__AMDGCN_UNSAFE_FP_ATOMICS__)
+#define FLOATOMIC_FLAG_TAG __attribute__((abi_tag("unsafe_fp")))
+#elif defined(__ARM_FEATURE_ATOMICS)
+#define FLOATOMIC_FLAG_TAG __attribute__((abi_tag("lse")))
+#elif defined(__AVX__)
+#define FLOATOMIC_FLAG_TAG __attribute__((abi_tag("avx")))
+#elif defined(__GCC_HAVE_SYNC_COMPARE_AND_SWAP_16) && !defined(__x86_64__) && !defined(__aarch64__)
+#define FLOATOMIC_FLAG_TAG __attribute__((abi_tag("cas16")))
 #else
-#define FLOATOMIC_FUNCTION inline
+#define FLOATOMIC_FLAG_TAG
+#endif
+
+#if defined(__NVCC__)
+#pragma nv_diag_suppress 2648  // nvcc takes the tag of some member templates for a second one.
+#endif
+
+#if defined(__CUDACC__) || defined(__HIP__)
+#define FLOATOMIC_FUNCTION FLOATOMIC_FLAG_TAG __host__ __device__ inline
+#define FLOATOMIC_DEVICE FLOATOMIC_FLAG_TAG __device__ inline
+#else
+#define FLOATOMIC_FUNCTION FLOATOMIC_FLAG_TAG inline
 #endif
 
 // Which processor this pass of the compiler emits code for.
