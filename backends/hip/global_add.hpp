@@ -14,7 +14,9 @@ using in_global = __attribute__((address_space(1))) T;
 template <class Number, bool Returns>
 inline constexpr bool has_global_add = false;
 
-#if defined(__gfx908__)
+#if defined(__SPIRV__)
+// The GPU is chosen when the program runs, and Clang claims every builtin. So none is used.
+#elif defined(__gfx908__)
 template <>
 inline constexpr bool has_global_add<float, false> = true;
 

@@ -10,18 +10,40 @@ namespace floatomic::detail {
 
 // Before the MI300 and gfx12, float add and integer min and max do nothing on fine-grained memory.
 #if defined(__gfx940__) || defined(__gfx941__) || defined(__gfx942__) || defined(__gfx950__) || \
-    defined(__gfx9_4_generic__) || defined(__GFX12__) || defined(__AMDGCN_UNSAFE_FP_ATOMICS__)
-inline constexpr bool trusts_any_memory = true;
+    defined(__gfx9_4_generic__) || defined(__GFX12__)
+inline constexpr bool works_on_any_memory = true;
 #else
-inline constexpr bool trusts_any_memory = false;
+inline constexpr bool works_on_any_memory = false;
+#endif
+
+// What the flags say of fine-grained memory. In older Clangs, -munsafe-fp-atomics promises that
+// there is none. In those with atomic attributes it only means -fatomic-ignore-denormal-mode, and
+// the promise is the default, which -fatomic-fine-grained-memory withdraws without a trace in any
+// macro. There the compiler's own builtins must choose between the instruction and a loop.
+enum class memory_flags { promise_nothing, promise_coarse_grained, known_to_compiler };
+
+#if !defined(__AMDGCN_UNSAFE_FP_ATOMICS__)
+constexpr memory_flags given_flags = memory_flags::promise_nothing;
+#elif __has_extension(clang_atomic_attributes)
+constexpr memory_flags given_flags = memory_flags::known_to_compiler;
+#else
+constexpr memory_flags given_flags = memory_flags::promise_coarse_grained;
 #endif
 
 class hip_primitives : public basic_primitives {
+  template <class S>
+  static constexpr bool is_known_safe = S::is_coarse_grained || works_on_any_memory;
+
+  template <class S>
+  static constexpr bool compiler_chooses =
+      !is_known_safe<S> && given_flags == memory_flags::known_to_compiler;
+
   // Whether instructions may be used beyond those that PCIe carries: integer add, swap and CAS.
   // Where they work on host memory at all, they are not atomic against the CPU.
   template <class S, space Space>
   static constexpr bool stays_on_gpu =
-      Space == space::scratch || (!S::in_system && (S::is_coarse_grained || trusts_any_memory));
+      Space == space::scratch ||
+      (!S::in_system && (is_known_safe<S> || given_flags != memory_flags::promise_nothing));
 
   template <class Number>
   static constexpr bool has_scratch_add =
@@ -50,6 +72,15 @@ class hip_primitives : public basic_primitives {
 
   template <class S, bool IsMax, class Pointer, class Integer>
   static FLOATOMIC_DEVICE Integer fetch_extreme_at(Pointer cell, Integer value) {
+#if __has_extension(clang_atomic_attributes)
+    if constexpr (compiler_chooses<S>) {
+      // Unless memory may be remote, Clang keeps the instruction even for fine-grained memory.
+      [[clang::atomic(remote_memory)]] {
+        return IsMax ? __hip_atomic_fetch_max(cell, value, builtin_order<S>, scope<S>)
+                     : __hip_atomic_fetch_min(cell, value, builtin_order<S>, scope<S>);
+      }
+    }
+#endif
     if constexpr (IsMax) {
       return __hip_atomic_fetch_max(cell, value, builtin_order<S>, scope<S>);
     } else {
@@ -109,7 +140,9 @@ class hip_primitives : public basic_primitives {
 
   template <class S, bool Returns, class Number>
   static FLOATOMIC_DEVICE Number add(Number* cell, Number value) {
-    if constexpr (adds<Number, S, space::global, Returns>) {
+    if constexpr (adds<Number, S, space::global, Returns> && compiler_chooses<S>) {
+      return __hip_atomic_fetch_add(cell, value, builtin_order<S>, scope<S>);
+    } else if constexpr (adds<Number, S, space::global, Returns>) {
       if (!__builtin_amdgcn_is_shared(cell)) {
         fence(builtin_order<S, false, true>, S::in_block);
         const Number old = detail::global_add(cell, value);

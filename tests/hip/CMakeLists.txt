@@ -21,3 +21,5 @@ foreach(target IN LISTS targets)
   floatomic_add_test(hip_assembly_${target} ${check} ${target} ${compile})
 endforeach()
 floatomic_add_test(hip_assembly_unsafe ${check} gfx90a ${compile} -munsafe-fp-atomics)
+floatomic_add_test(hip_flags Python3::Interpreter "${CMAKE_CURRENT_SOURCE_DIR}/check_flags.py"
+  "${CMAKE_HIP_COMPILER}" "-I${PROJECT_SOURCE_DIR}/include" "-I${FLOATOMIC_GENERATED_INCLUDE_DIR}")
