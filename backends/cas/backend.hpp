@@ -5,7 +5,8 @@
 
 namespace floatomic::backend {
 
-/// Only load and compare-and-swap, on any processor.
+/// Changes a cell only by compare-and-swap, on any processor. It still reads first, folds lanes and
+/// backs off as the processor's own back end does; `direct` turns off the first two.
 struct cas : detail::option<detail::axis::backend> {
   static constexpr const char* name = "cas";
 };
