@@ -25,9 +25,17 @@ floatomic_add_benchmark(bench_atomics atomics/main.cpp atomics/floats.cpp atomic
 
 # An older Kokkos lacks the peers: atomics and ScatterView for structs.
 if(Kokkos_VERSION VERSION_GREATER_EQUAL 4)
+  add_library(bench_memory OBJECT support/memory.cpp)
+  floatomic_use_kernels(bench_memory KOKKOS)
+  target_include_directories(bench_memory PRIVATE .)
+
+  floatomic_add_benchmark(bench_applications applications/main.cpp applications/histograms.cpp
+                          applications/depositions.cpp applications/forces.cpp)
+  target_link_libraries(bench_applications PRIVATE bench_memory)
+
   floatomic_add_benchmark(bench_scatter scatter/main.cpp scatter/sizes.cpp
-                          scatter/kernel_inputs.cpp scatter/reproducible.cpp)
-  target_link_libraries(bench_scatter PRIVATE floatomic_matrix)
+                          scatter/kernels.cpp scatter/reproducible.cpp)
+  target_link_libraries(bench_scatter PRIVATE bench_memory floatomic_matrix)
 
   # report/build_cost.py times their compile commands.
   foreach(name cost_kokkos cost_floatomic)

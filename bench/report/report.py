@@ -40,14 +40,37 @@ def by_pattern(rows: dict[str, Row], show: Callable[[Cell], str]) -> str:
                                   for name, row in rows.items()))
 
 
-def by_contender(rows: dict[str, Row], ours: list[str], rivals: list[str]) -> str:
-    peers = [name for name in rivals if name in PEERS]
-    return table(
-        ["", *ours, *rivals, *(f"{name} / best peer" for name in ours)],
-        ([column if name == "kernels" else f"{name}, {column}",
-          *(number(cell.get(contender)) for contender in ours + rivals),
-          *(number(ratio(cell, contender, peers)) for contender in ours)]
-         for name, row in rows.items() for column, cell in row.items()))
+def labelled(rows: dict[str, Row]) -> dict[str, Cell]:
+    return {column if len(rows) == 1 else f"{name}, {column}": cell
+            for name, row in rows.items() for column, cell in row.items()}
+
+
+def contenders(cells: dict[str, Cell]) -> tuple[list[str], list[str]]:
+    """The others, and those that Kokkos offers."""
+    names = sorted({name for cell in cells.values() for name in cell}, key=str.lower)
+    peers = [name for name in names if name.startswith("Kokkos")]
+    return [name for name in names if name not in peers], peers
+
+
+def speeds(rows: dict[str, Row]) -> str:
+    cells = labelled(rows)
+    others, peers = contenders(cells)
+    ratios = [[ratio(cell, name, peers) for cell in cells.values()] for name in others]
+    blanks = [""] * len(others + peers)
+    return table(["", *others, *peers, *(f"{name} / best of Kokkos" for name in others)], [
+        *([label, *(number(cell.get(name)) for name in others + peers),
+           *(number(ratio(cell, name, peers)) for name in others)]
+          for label, cell in cells.items()),
+        ["**Worst**", *blanks, *(number(min(filter(None, r), default=None)) for r in ratios)],
+        ["**Geometric mean**", *blanks, *(number(geometric_mean(r)) for r in ratios)]])
+
+
+def memory(rows: dict[str, Row]) -> str:
+    cells = labelled(rows)
+    others, peers = contenders(cells)
+    return table(["", *others, *peers], (
+        [label, *(f"{cell[name]:.2f}" if name in cell else "-" for name in others + peers)]
+        for label, cell in cells.items()))
 
 
 def page(results: Results, chart_name: str) -> str:
@@ -55,8 +78,12 @@ def page(results: Results, chart_name: str) -> str:
         return {name: row for name, row in results.rows.items() if word in name.split(",")[0]}
 
     context, atomics = results.context, atomic_rows(results)
-    scatter = (["parallel_scatter", "atomic_view"], ["Kokkos", "ScatterView"])
+    applications = rows_with("applications")
+    size = f" at {context['scale']} times their size" if "scale" in context else ""
     sections = [
+        (applications, f"Application kernels{size}: G updates/s", speeds(applications)),
+        (applications, f"Application kernels{size}: extra memory, in copies of the target",
+         memory({name: results.memory[name] for name in applications})),
         (atomics, "Single atomics: geometric means",
          f"![Chart]({chart_name})\n\n{summary(results)}"),
         (atomics, "Single atomics: G updates/s, and the ratio to Kokkos", by_pattern(
@@ -65,12 +92,10 @@ def page(results: Results, chart_name: str) -> str:
         (atomics, "Single atomics: ratio to the best peer / a bare integer atomic / a plain store",
          by_pattern(atomics, lambda c: " / ".join(
              number(ratio(c, "auto", rivals)) for rivals in (PEERS, ["integer"], ["no-atomic"])))),
-        (rows_with("kernels"), "Application kernels: G updates/s",
-         by_contender(rows_with("kernels"), *scatter)),
-        (rows_with("scatter"), "Scatter by number of cells: G updates/s",
-         by_contender(rows_with("scatter"), *scatter)),
-        (rows_with("reproducible"), "Reproducible sums of doubles: G updates/s",
-         by_contender(rows_with("reproducible"), ["two-pass", "bounded"], ["Kokkos", "sort"])),
+        *((rows_with(word), f"{heading}: G updates/s", speeds(rows_with(word)))
+          for word, heading in [("kernels", "Other kernels"),
+                                ("scatter", "Scatter by number of cells"),
+                                ("reproducible", "Reproducible sums of doubles")]),
     ]
     title = (f"# Results on {context['device']}\n\nWritten by `scripts/bench`, with "
              f"{context['compiler']} and Kokkos {context.get('kokkos', 'absent')}. "

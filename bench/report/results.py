@@ -7,18 +7,17 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Iterable, Optional
 
-Cell = dict[str, float]  # G updates/s by contender
+Cell = dict[str, float]  # by contender
 Row = dict[str, Cell]  # by column
 
-PEERS = ("Kokkos", "atomic_ref", "plain-CAS", "split", "ScatterView")
-CONTENDERS = (*PEERS, "auto", "cuda", "cas", "parallel_scatter", "atomic_view", "two-pass",
-              "bounded", "sort", "integer", "no-atomic")
+PEERS = ("Kokkos", "atomic_ref", "plain-CAS", "split")  # of a single atomic
 
 
 @dataclass
 class Results:
     context: dict[str, str] = field(default_factory=dict)
-    rows: dict[str, Row] = field(default_factory=dict)
+    rows: dict[str, Row] = field(default_factory=dict)  # G updates/s
+    memory: dict[str, Row] = field(default_factory=dict)  # copies of the target
 
 
 def read(paths: Iterable[Path]) -> Results:
@@ -33,8 +32,9 @@ def read(paths: Iterable[Path]) -> Results:
             if entry.get("error_occurred"):
                 raise ValueError(f"{path}: {entry['name']}: {entry['error_message']}")
             row, column = entry["name"].split("/")[:2]
-            cell = {name: entry[name] for name in CONTENDERS if name in entry}
-            results.rows.setdefault(row, {})[column] = cell
+            for rows, unit in (results.rows, " G/s"), (results.memory, " copies"):
+                rows.setdefault(row, {})[column] = {
+                    key.removesuffix(unit): entry[key] for key in entry if key.endswith(unit)}
     return results
 
 

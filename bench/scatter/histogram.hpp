@@ -1,18 +1,19 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 #pragma once
 
-#include "scatter/race.hpp"
+#include "scatter/problem.hpp"
+
+#include <algorithm>
+#include <cmath>
 
 namespace bench {
 
-constexpr int scatter_count = on_gpu ? 1 << 24 : 1 << 22;
-
-template <class T>
+template <class T, class Memory = device_memory>
 struct histogram {
   using data_type = T*;
   int count;
-  Kokkos::View<const int*> bin;
-  Kokkos::View<const T*> weight;
+  input<const int*, Memory> bin;
+  input<const T*, Memory> weight;
 
   template <class Out>
   KOKKOS_FUNCTION void operator()(int i, const Out& out) const {
@@ -20,29 +21,23 @@ struct histogram {
   }
 };
 
-inline double uniform(unsigned i) { return hash(i) * 0x1p-32; }
-
-template <class T, class Bin, class Weight>
-problem<histogram<T>> make_histogram(int bins, int count, Bin bin_of, Weight weight_of) {
-  std::vector<int> bin(static_cast<std::size_t>(count));
-  std::vector<T> weight(bin.size());
-  serial_sums<T> sums(static_cast<std::size_t>(bins));
-  for (unsigned i = 0; i < bin.size(); ++i) {
-    bin[i] = bin_of(i);
-    weight[i] = static_cast<T>(weight_of(i));
-    sums.add(static_cast<std::size_t>(bin[i]), weight[i]);
-  }
-  return sums.for_kernel(histogram<T>{count, upload(bin), upload(weight)},
-                         Kokkos::View<T*>("bins", static_cast<std::size_t>(bins)));
+template <class Bin, class Weight>
+auto make_histogram(int bins, int count, Bin bin_of, Weight weight_of) {
+  return sum_problem<histogram, decltype(weight_of(0))>(bins, count, tabulate(count, bin_of),
+                                                        tabulate(count, weight_of));
 }
 
 inline auto at_random(int bins) {
-  return [bins](unsigned i) { return static_cast<int>(hash(i) % static_cast<unsigned>(bins)); };
+  return [bins](int i) { return random_below(bins, i); };
 }
 
-// One source file each, so that they compile side by side.
-void add_size_rows();
-void add_reproducible_rows();
-void add_real_kernels(const std::vector<std::string>& matrix_paths);
+// Bin k gets a share near 1/k, as in Zipf's law.
+inline auto by_zipf(int bins) {
+  return [bins, range = std::log(bins + 1)](int i) {
+    return std::min(bins, static_cast<int>(std::exp(uniform(i, 1) * range))) - 1;
+  };
+}
+
+inline double random_weight(int i) { return uniform(i); }
 
 }  // namespace bench

@@ -3,6 +3,8 @@
 // parallel_scatter against ScatterView, from one cell to 2^24.
 
 #include "scatter/histogram.hpp"
+#include "scatter/race.hpp"
+#include "scatter/rows.hpp"
 
 namespace bench {
 namespace {
@@ -11,7 +13,7 @@ namespace {
 template <class T>
 auto counting(int cells, int count) {
   return [=] {
-    auto p = make_histogram<T>(cells, count, at_random(cells), [](unsigned) { return 1; });
+    auto p = make_histogram(cells, count, at_random(cells), [](int) { return T{1}; });
     p.tolerance.assign(p.tolerance.size(), 0);
     return p;
   };

@@ -46,7 +46,8 @@ void race(benchmark::State& state, const std::vector<trial>& trials) {
     const std::size_t who = (turn + turn / trials.size()) % trials.size();
     if (std::accumulate(times[who].begin(), times[who].end(), 0.0) > enough_seconds) continue;
     times[who].push_back(trials[who].run());
-    if (times[who].size() == 1 && !trials[who].is_correct()) {
+    // The second run shows whether anything is left over from the first.
+    if (times[who].size() <= 2 && !trials[who].is_correct()) {
       ++wrong_results;
       return state.SkipWithError(("wrong result from " + trials[who].name).c_str());
     }
@@ -54,7 +55,9 @@ void race(benchmark::State& state, const std::vector<trial>& trials) {
   for (std::size_t who = 0; who < trials.size(); ++who) {
     std::sort(times[who].begin(), times[who].end());
     const double median = times[who][(times[who].size() - 1) / 2];
-    state.counters[trials[who].name] = trials[who].updates / median * 1e-9;
+    const trial& one = trials[who];
+    state.counters[one.name + " G/s"] = one.updates / median * 1e-9;
+    if (one.copies) state.counters[one.name + " copies"] = one.copies();
     if (who == 0) state.SetIterationTime(median);
   }
 }

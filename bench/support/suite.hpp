@@ -14,10 +14,11 @@ struct trial {
   double updates;
   std::function<double()> run;       // Resets the cells, and gives the seconds of one run.
   std::function<bool()> is_correct;  // Judges the run just made.
+  std::function<double()> copies{};  // If set, the most memory held, in copies of the target.
 };
 
-// Adds a benchmark that races the trials, and has each one's G updates/s as a counter. Its name has
-// the form row/column, which the report splits.
+// Adds a benchmark that races the trials, with the counters "NAME G/s" and "NAME copies" for each.
+// Its name has the form row/column, which the report splits.
 void add_cell(const std::string& name, std::function<std::vector<trial>()> prepare);
 
 // A main function: reads Google Benchmark's options and runs what `enrol` adds. Arguments that are

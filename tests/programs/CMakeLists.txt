@@ -1,8 +1,9 @@
 # The examples, floatomic-info, the scripts and the docs, as their readers meet them.
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
 
-floatomic_add_test(docs Python3::Interpreter "${CMAKE_CURRENT_SOURCE_DIR}/docs_test.py")
-floatomic_add_test(scripts Python3::Interpreter "${CMAKE_CURRENT_SOURCE_DIR}/scripts_test.py")
+foreach(test docs report scripts)
+  floatomic_add_test(${test} Python3::Interpreter "${CMAKE_CURRENT_SOURCE_DIR}/${test}_test.py")
+endforeach()
 
 function(expect_output program pattern)
   if(TARGET ${program})

@@ -1,0 +1,116 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+// Particle-in-cell deposition on a cubic grid, whose nodes are numbered in row-major order.
+// Positions are in units of a cell.
+
+#include "applications/applications.hpp"
+#include "scatter/race.hpp"
+
+namespace bench {
+
+// Cloud-in-cell: each particle shares its charge among the 8 nodes around it.
+template <class Memory>
+struct charge {
+  using data_type = double*;
+  int count, nodes_a_side;
+  input<const vector3*, Memory> position;
+
+  template <class Out>
+  KOKKOS_FUNCTION void operator()(int p, const Out& density) const {
+    const vector3 x = position(p);
+    int first = 0;
+    double share[3][2];
+    for (int d = 0; d < 3; ++d) {
+      const auto below = static_cast<int>(x.at[d]);
+      first = first * nodes_a_side + below;
+      share[d][1] = x.at[d] - below;
+      share[d][0] = 1 - share[d][1];
+    }
+    for (int i = 0; i < 2; ++i) {
+      for (int j = 0; j < 2; ++j) {
+        for (int k = 0; k < 2; ++k) {
+          density(first + (i * nodes_a_side + j) * nodes_a_side + k) +=
+              share[0][i] * share[1][j] * share[2][k];
+        }
+      }
+    }
+  }
+};
+
+// A quadratic spline shares each particle's velocity among 27 nodes. These lie at the centres of
+// its cell and the neighbouring ones, so the grid has one more layer on every face.
+template <class Memory>
+struct current {
+  using data_type = double* [3];
+  int count, nodes_a_side;
+  input<const vector3*, Memory> position, velocity;
+
+  template <class Out>
+  KOKKOS_FUNCTION void operator()(int p, const Out& density) const {
+    const vector3 x = position(p), v = velocity(p);
+    int first = 0;
+    double share[3][3];
+    for (int d = 0; d < 3; ++d) {
+      const auto cell = static_cast<int>(x.at[d]);
+      const double t = x.at[d] - cell;
+      first = first * nodes_a_side + cell;
+      share[d][0] = 0.5 * (1 - t) * (1 - t);
+      share[d][1] = 0.5 + t * (1 - t);
+      share[d][2] = 0.5 * t * t;
+    }
+    for (int i = 0; i < 3; ++i) {
+      for (int j = 0; j < 3; ++j) {
+        for (int k = 0; k < 3; ++k) {
+          const int node = first + (i * nodes_a_side + j) * nodes_a_side + k;
+          const double weight = share[0][i] * share[1][j] * share[2][k];
+          density(node, 0) += weight * v.at[0];
+          density(node, 1) += weight * v.at[1];
+          density(node, 2) += weight * v.at[2];
+        }
+      }
+    }
+  }
+};
+
+namespace {
+
+// Sorted by cell, and then moved by up to `drift` along each axis. The walls reflect.
+auto make_positions(int side, int per_cell, double drift) {
+  const double wall = std::nextafter(side, 0.0);
+  return tabulate(side * side * side * per_cell, [=](int p) {
+    vector3 x{};
+    for (int d = 2, cell = p / per_cell; d >= 0; --d, cell /= side) {
+      const double moved = cell % side + uniform(p, d) + drift * (2 * uniform(p, 3 + d) - 1);
+      x.at[d] = std::min(std::abs(moved), 2 * wall - moved);
+    }
+    return x;
+  });
+}
+
+auto make_charge(scale size, double drift) {
+  const int side = size.of_side(64), nodes = side + 1;
+  const auto position = make_positions(side, 32, drift);
+  return sum_problem<charge>(nodes * nodes * nodes, position.extent_int(0), nodes, position);
+}
+
+auto make_current(scale size, double drift) {
+  const int side = size.of_side(64), nodes = side + 2;
+  const auto position = make_positions(side, 16, drift);
+  const int count = position.extent_int(0);
+  const auto velocity = tabulate(count, [](int p) {
+    return vector3{{uniform(p, 6) - 0.5, uniform(p, 7) - 0.5, uniform(p, 8) - 0.5}};
+  });
+  return sum_problem<current>(nodes * nodes * nodes, count, nodes, position, velocity);
+}
+
+}  // namespace
+
+void add_depositions(scale size) {
+  add_race("applications/charge, sorted", make_charge, size, 0.0);
+  add_race("applications/charge, 0.3", make_charge, size, 0.3);
+  add_race("applications/charge, 1.5", make_charge, size, 1.5);
+  add_race("applications/current, sorted", make_current, size, 0.0);
+  add_race("applications/current, 1.5", make_current, size, 1.5);
+}
+
+}  // namespace bench

@@ -1,0 +1,86 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+// Kernels whose updates come in no order: histograms, a Monte Carlo tally, and k-means.
+
+#include "applications/applications.hpp"
+#include "scatter/histogram.hpp"
+#include "scatter/race.hpp"
+
+#include <cstdint>
+
+namespace bench {
+
+constexpr int features = 24;
+
+// The update step of k-means: each point is added to its centroid.
+template <class Memory>
+struct k_means {
+  using data_type = float* [features];
+  int count;
+  input<const int*, Memory> centroid;
+  input<const float* [features], Memory> points;
+
+  template <class Out>
+  KOKKOS_FUNCTION void operator()(int i, const Out& sums) const {
+    const int own = centroid(i);
+    for (int d = 0; d < features; ++d) sums(own, d) += points(i, d);
+  }
+};
+
+namespace {
+
+template <class Bin>
+auto make_events(scale size, int bins, Bin bin_of) {
+  return make_histogram(bins, size.of(1 << 24), bin_of, random_weight);
+}
+
+auto make_uniform(scale size) {
+  const int bins = size.of(1 << 14);
+  return make_events(size, bins, at_random(bins));
+}
+
+// Multiplying by a prime above the number of bins permutes them.
+auto make_zipf(scale size, int full_bins, bool is_hashed) {
+  const int bins = size.of(full_bins);
+  const std::int64_t step = is_hashed ? 2654435761 : 1;
+  return make_events(size, bins, [=, rank_of = by_zipf(bins)](int i) {
+    return static_cast<int>(rank_of(i) * step % bins);
+  });
+}
+
+// Events in every direction from the centre of a mesh, at an exponential distance of mean 4 cells.
+auto make_tally(scale size) {
+  const int side = size.of_side(128);
+  return make_events(size, side * side * side, [side](int i) {
+    const double distance = -4 * std::log(1 - uniform(i, 1));
+    const double z = 2 * uniform(i, 2) - 1, across = std::sqrt(1 - z * z);
+    const double angle = 2 * Kokkos::numbers::pi * uniform(i, 3);
+    int cell = 0;
+    for (const double part : {across * std::cos(angle), across * std::sin(angle), z}) {
+      cell = cell * side + std::clamp(static_cast<int>(side / 2.0 + distance * part), 0, side - 1);
+    }
+    return cell;
+  });
+}
+
+auto make_k_means(scale size) {
+  const int count = size.of(1 << 20), centroids = size.of(2000);
+  const auto points = uninitialised<float* [features]>(count);
+  on_host_threads(count, [&](int i) {
+    for (int d = 0; d < features; ++d) points(i, d) = static_cast<float>(uniform(i, d));
+  });
+  return sum_problem<k_means>(centroids, count, tabulate(count, at_random(centroids)), points);
+}
+
+}  // namespace
+
+void add_histograms(scale size) {
+  add_race("applications/uniform", make_uniform, size);
+  add_race("applications/Zipf 64K", make_zipf, size, 1 << 16, false);
+  add_race("applications/Zipf 1M", make_zipf, size, 1 << 20, true);
+  add_race("applications/tally", make_tally, size);
+}
+
+void add_k_means(scale size) { add_race("applications/k-means", make_k_means, size); }
+
+}  // namespace bench

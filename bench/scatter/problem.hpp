@@ -1,0 +1,143 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+#pragma once
+
+#include "support/device.hpp"
+
+#include <cmath>
+#include <cstddef>
+#include <limits>
+#include <type_traits>
+#include <vector>
+
+// A kernel with its inputs, its target and the right answer. A kernel is an aggregate of `count`
+// and its inputs, with a `data_type` and an `operator()(int, const Out&)` for any accessor Out.
+// Its last template parameter is the memory space of its inputs, so that the host can run it too.
+namespace bench {
+
+using space = Kokkos::DefaultExecutionSpace;
+using device_memory = space::memory_space;
+using host_memory = Kokkos::HostSpace;
+
+// In the layout that suits the device, wherever it lies.
+template <class DataType, class Memory = host_memory>
+using input = Kokkos::View<DataType, space::array_layout, Memory>;
+
+template <class DataType, class... Extents>
+input<DataType> uninitialised(Extents... extents) {
+  return input<DataType>(Kokkos::ViewAllocateWithoutInitializing("input"),
+                         static_cast<std::size_t>(extents)...);
+}
+
+template <class Body>
+void on_host_threads(int count, const Body& body) {
+  Kokkos::parallel_for(Kokkos::RangePolicy<Kokkos::DefaultHostExecutionSpace>(0, count), body);
+  Kokkos::fence();
+}
+
+// make(0), make(1) and so on.
+template <class Make>
+auto tabulate(int count, const Make& make) {
+  const auto values = uninitialised<decltype(make(0))*>(count);
+  on_host_threads(count, [&](int i) { values(i) = make(i); });
+  return values;
+}
+
+// Views move to the device, and numbers stay as they are.
+template <class Input>
+auto upload(const Input& given) {
+  if constexpr (Kokkos::is_view<Input>::value) {
+    return Kokkos::create_mirror_view_and_copy(device_memory(), given);
+  } else {
+    return given;
+  }
+}
+
+// Random numbers in [0, 1) that any thread can draw: the one numbered `which` of item `i`.
+inline double uniform(int i, int which = 0) {
+  return hash(hash(static_cast<unsigned>(i)) + 0x9e3779b9U * static_cast<unsigned>(which + 1)) *
+         0x1p-32;
+}
+
+inline int random_below(int limit, int i) {
+  return static_cast<int>(hash(static_cast<unsigned>(i)) % static_cast<unsigned>(limit));
+}
+
+template <class Kernel>
+struct problem {
+  using view_type = Kokkos::View<typename Kernel::data_type, Kokkos::LayoutRight, space>;
+  using T = typename view_type::value_type;
+  static constexpr bool is_sum = !floatomic::detail::is_indexed<T>;
+
+  Kernel kernel;
+  double updates;
+  view_type target;
+  // The serial result and how far from it a cell may lie, in the order of the target's memory.
+  std::vector<T> expected;
+  std::vector<double> tolerance;
+
+  bool is_correct() const {
+    const auto result = Kokkos::create_mirror_view_and_copy(host_memory(), target);
+    bool all_agree = true;
+    for (std::size_t i = 0; i < expected.size(); ++i) {
+      if constexpr (is_sum) {
+        all_agree &= Kokkos::abs(result.data()[i] - expected[i]) <= tolerance[i];
+      } else {
+        all_agree &= result.data()[i] == expected[i];
+      }
+    }
+    return all_agree;
+  }
+};
+
+template <class T>
+struct serial_cell {
+  T sum{};
+  double magnitudes = 0, terms = 0;
+
+  KOKKOS_FUNCTION void operator+=(const T& x) {
+    sum += x;
+    magnitudes += Kokkos::abs(x);
+    terms += 1;
+  }
+
+  // A sum of n terms in any order is within n epsilons of their magnitudes. Rounding errors mostly
+  // cancel, so the check asks for 8 sqrt(n).
+  double tolerance() const {
+    using real = decltype(Kokkos::abs(sum));
+    return 8 * std::sqrt(terms) * std::numeric_limits<real>::epsilon() * magnitudes;
+  }
+};
+
+// The accessor of a serial run, for rank 1 or 2.
+template <class T>
+struct serial_rows {
+  serial_cell<T>* cells;
+  std::ptrdiff_t width;
+
+  KOKKOS_FUNCTION serial_cell<T>& operator()(int row, int column = 0) const {
+    return cells[row * width + column];
+  }
+};
+
+// The problem of running Kernel{count, inputs...} into a target of `rows` rows.
+template <template <class...> class Kernel, class... Types, class... Inputs>
+auto sum_problem(int rows, int count, const Inputs&... inputs) {
+  using result_type = problem<Kernel<Types..., device_memory>>;
+  using T = typename result_type::T;
+  const typename result_type::view_type target("target", static_cast<std::size_t>(rows));
+
+  std::vector<serial_cell<T>> cells(target.size());
+  const serial_rows<T> out{cells.data(), static_cast<std::ptrdiff_t>(target.stride(0))};
+  const Kernel<Types..., host_memory> serial{count, inputs...};
+  for (int i = 0; i < count; ++i) serial(i, out);
+
+  result_type result{{count, upload(inputs)...}, 0, target, {}, {}};
+  for (const serial_cell<T>& cell : cells) {
+    result.updates += cell.terms;
+    result.expected.push_back(cell.sum);
+    result.tolerance.push_back(cell.tolerance());
+  }
+  return result;
+}
+
+}  // namespace bench
