@@ -13,13 +13,24 @@
 // inline function, so a file built without such a flag could get the code of a file built with it.
 // A tag in every function's symbol keeps the two apart.
 #if defined(__HIP_DEVICE_COMPILE__) && defined(__AMDGCN_UNSAFE_FP_ATOMICS__)
-#define FLOATOMIC_FLAG_TAG __attribute__((abi_tag("unsafe_fp")))
+#define FLOATOMIC_INSTRUCTION_SET "unsafe_fp"
 #elif defined(__ARM_FEATURE_ATOMICS)
-#define FLOATOMIC_FLAG_TAG __attribute__((abi_tag("lse")))
+#define FLOATOMIC_INSTRUCTION_SET "lse"
 #elif defined(__AVX__)
-#define FLOATOMIC_FLAG_TAG __attribute__((abi_tag("avx")))
+#define FLOATOMIC_INSTRUCTION_SET "avx"
 #elif defined(__GCC_HAVE_SYNC_COMPARE_AND_SWAP_16) && !defined(__x86_64__) && !defined(__aarch64__)
-#define FLOATOMIC_FLAG_TAG __attribute__((abi_tag("cas16")))
+#define FLOATOMIC_INSTRUCTION_SET "cas16"
+#endif
+
+// -ffinite-math-only gets a tag too. Under it a min or max may not compare floats, and Clang
+// assumes that no argument is a NaN. Compilers keep only one abi_tag attribute, so the names are
+// joined.
+#if __FINITE_MATH_ONLY__ && defined(FLOATOMIC_INSTRUCTION_SET)
+#define FLOATOMIC_FLAG_TAG __attribute__((abi_tag(FLOATOMIC_INSTRUCTION_SET "_finite")))
+#elif __FINITE_MATH_ONLY__
+#define FLOATOMIC_FLAG_TAG __attribute__((abi_tag("finite")))
+#elif defined(FLOATOMIC_INSTRUCTION_SET)
+#define FLOATOMIC_FLAG_TAG __attribute__((abi_tag(FLOATOMIC_INSTRUCTION_SET)))
 #else
 #define FLOATOMIC_FLAG_TAG
 #endif
