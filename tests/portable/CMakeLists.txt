@@ -23,6 +23,8 @@ else()
   foreach(architecture 50 60 70)
     add_portable_test(from_ptx_${architecture} ${architecture}-virtual ${sample})
   endforeach()
+  floatomic_add_check(portable old_stores python3 "${CMAKE_CURRENT_SOURCE_DIR}/check_old_store.py"
+    "${CMAKE_CUDA_COMPILER}" "-I${PROJECT_SOURCE_DIR}/include" "-I${FLOATOMIC_GENERATED_INCLUDE_DIR}")
 endif()
 
 add_portable_test(relocatable "${CMAKE_CUDA_ARCHITECTURES}" ${sample})

@@ -27,4 +27,8 @@ __device__ inline void* memcpy(void* to, const void* from, std::size_t size) {
 }
 
 __device__ void __assert_fail(const char*, const char*, unsigned, const char*);
+
+// Clang's own <new> and its kernel stubs name these.
+extern "C" __device__ void* malloc(std::size_t);
+extern "C" __device__ void free(void*);
 extern "C" int hipLaunchKernel(...);
