@@ -123,7 +123,8 @@ TEST(Mpi, EveryRankHearsOfAnError) {
 template <class DataType, class... Extents>
 std::string refusal(MPI_Comm communicator, Extents... extents) {
   const fa::mpi::ranks group(communicator);
-  const fa::ScatterReproducibleSum<DataType> sums(Kokkos::View<DataType>("target", extents...));
+  const fa::ScatterReproducibleSum<DataType> sums(
+      Kokkos::View<DataType>("target", static_cast<std::size_t>(extents)...));
   try {
     sums.accumulate(space(), [](const auto&) {}, group);
   } catch (const std::invalid_argument& error) {
