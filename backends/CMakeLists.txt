@@ -1,8 +1,9 @@
-# Each folder holds a backend.hpp. `host` has no tag: it serves the CPU under all the others.
-set(backends cas cuda ptx hip host)
+# Each folder holds a backend.hpp. Those that a policy can name have a tag. `host` serves the CPU
+# under all of them, and `unknown` refuses any other processor.
+set(tagged_backends cas cuda ptx hip)
+set(backends ${tagged_backends} host unknown)
 
-set(choices AUTO ${backends})
-list(REMOVE_ITEM choices host)
+set(choices AUTO ${tagged_backends})
 list(TRANSFORM choices TOUPPER)
 set_property(CACHE FLOATOMIC_BACKEND PROPERTY STRINGS ${choices})
 string(TOUPPER "${FLOATOMIC_BACKEND}" chosen)

@@ -29,7 +29,7 @@ include(Checks.cmake)
 
 add_subdirectory(body)
 add_subdirectory(core)
-foreach(folder flags headers host interleavings load misuse one_meaning operations proof sweep)
+foreach(folder flags headers host interleavings layers load misuse one_meaning operations proof sweep)
   add_subdirectory(${folder})
 endforeach()
 if(FLOATOMIC_PLAIN_NVCC)

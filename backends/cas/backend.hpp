@@ -19,10 +19,8 @@ template <class Native>
 struct cas_primitives : Native {
   template <class Word>
   static constexpr bool swaps = false;
-  template <class Number, class S, space Space, bool Returns>
-  static constexpr bool adds = false;
-  template <class S, space Space>
-  static constexpr bool orders_integers = false;
+  template <instruction I, class Number, class S, region Region, bool Returns>
+  static constexpr bool has_native = false;
 };
 
 template <class Native>

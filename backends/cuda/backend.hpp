@@ -2,6 +2,7 @@
 #pragma once
 
 #include <floatomic/backends/cuda/nvidia.hpp>
+#include <floatomic/detail/base/narrow_word.hpp>
 
 namespace floatomic::backend {
 
@@ -50,36 +51,19 @@ class cuda_primitives : public nvidia_primitives {
     }
   };
 
-  // nvcc warns of atomics on a stack variable even where is_private rules them out.
+  // nvcc warns of atomics on a stack variable even where is_on_stack rules them out.
   template <class T>
   static FLOATOMIC_DEVICE T* opaque(T* cell) {
     asm("" : "+l"(cell));
     return cell;
   }
 
-  // The intrinsic for 16 bits has no scopes, and does the same to the enclosing word.
-  template <class S>
-  static FLOATOMIC_DEVICE std::uint16_t compare_exchange_half(std::uint16_t* cell,
-                                                              std::uint32_t expected,
-                                                              std::uint32_t desired) {
-    const bool is_upper = !is_aligned_to<4>(cell);
-    auto* const word = reinterpret_cast<std::uint32_t*>(is_upper ? cell - 1 : cell);
-    const unsigned shift = is_upper ? 16 : 0;
-    std::uint32_t found = load<typename S::template with<relaxed>>(word);
-    std::uint32_t neighbour;
-    do {
-      neighbour = found & ~(0xffffU << shift);
-      found =
-          compare_exchange<S>(word, neighbour | expected << shift, neighbour | desired << shift);
-    } while (found != (neighbour | expected << shift) && (found >> shift & 0xffffU) == expected);
-    return static_cast<std::uint16_t>(found >> shift);
-  }
-
  public:
 #if !defined(__NVCC__)
   // Clang 19 compiles the unsigned atomicMin and atomicMax of other scopes as signed ones.
-  template <class S, space Space>
-  static constexpr bool orders_integers = !S::in_block && !S::in_system;
+  template <instruction I, class Number, class S, region Region, bool Returns>
+  static constexpr bool has_native = nvidia_primitives::has_native<I, Number, S, Region, Returns> &&
+                                     !(is_extreme<I> && (S::in_block || S::in_system));
 #endif
 
   template <class S, class Word>
@@ -128,13 +112,14 @@ class cuda_primitives : public nvidia_primitives {
   template <class S, class Word>
   static FLOATOMIC_DEVICE Word compare_exchange(Word* cell, Word expected, Word desired) {
     if constexpr (sizeof(Word) == 2) {
+      // The intrinsic for 16 bits has no scopes.
 #if __CUDA_ARCH__ >= 700
       if constexpr (!S::in_system) {
         const fenced<S> order;
         return atomicCAS(opaque(cell), expected, desired);
       } else
 #endif
-        return compare_exchange_half<S>(cell, expected, desired);
+        return detail::compare_exchange_narrow<cuda_primitives, S>(cell, expected, desired);
     } else {
       const fenced<S> order;
       FLOATOMIC_SCOPED(atomicCAS, opaque(cell), expected, desired)

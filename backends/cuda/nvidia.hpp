@@ -26,19 +26,46 @@ struct nvidia_primitives : basic_primitives {
   template <class Word>
   static constexpr bool swaps = sizeof(Word) >= 4;
 
-  template <class Number, class S, space Space, bool Returns>
-  static constexpr bool adds = std::is_same_v<Number, float> || std::is_same_v<Number, word64> ||
-                               (std::is_same_v<Number, double> && __CUDA_ARCH__ >= 600) ||
-                               (std::is_same_v<Number, pack<float, 2>> && Space == space::global &&
-                                __CUDA_ARCH__ >= 900 && cuda_version >= 12010);
+  template <class Number, region Region>
+  static constexpr bool has_add =
+      is_full_integer<Number> || std::is_same_v<Number, float> ||
+      (std::is_same_v<Number, double> && __CUDA_ARCH__ >= 600) ||
+      (std::is_same_v<Number, pack<float, 2>> && Region == region::global && __CUDA_ARCH__ >= 900 &&
+       cuda_version >= 12010);
 
-  template <class S, space Space>
-  static constexpr bool orders_integers = true;
+  template <instruction I, class Number, class S, region Region, bool Returns>
+  static constexpr bool has_native = (I == instruction::add && has_add<Number, Region>) ||
+                                     (is_extreme<I> && is_full_integer<Number>);
 
   // In another block's shared memory, a 64-bit atom.min or atom.max is a plain load and store.
   template <class T>
-  static FLOATOMIC_DEVICE bool can_order_at(const T* cell) {
+  static FLOATOMIC_DEVICE bool has_extreme_at(const T* cell) {
     return __CUDA_ARCH__ < 900 || sizeof(T) < 8 || is_global(cell) || __isShared(cell) != 0;
+  }
+
+  template <int FractionBits>
+  static constexpr bool converts_half = FractionBits == 10 || __CUDA_ARCH__ >= 800;
+
+  template <int FractionBits>
+  static FLOATOMIC_DEVICE float widen(std::uint16_t bits) {
+    if constexpr (FractionBits == 10) {
+      float x;
+      asm("cvt.f32.f16 %0, %1;" : "=f"(x) : "h"(bits));
+      return x;
+    } else {
+      return __uint_as_float(std::uint32_t{bits} << 16);
+    }
+  }
+
+  template <int FractionBits>
+  static FLOATOMIC_DEVICE std::uint16_t narrow(float x) {
+    std::uint16_t bits;
+    if constexpr (FractionBits == 10) {
+      asm("cvt.rn.f16.f32 %0, %1;" : "=h"(bits) : "f"(x));
+    } else {
+      asm("cvt.rn.bf16.f32 %0, %1;" : "=h"(bits) : "f"(x));
+    }
+    return bits;
   }
 
   using lanes = warp;
@@ -49,7 +76,7 @@ struct nvidia_primitives : basic_primitives {
   static FLOATOMIC_DEVICE bool is_global(const void* address) { return __isGlobal(address) != 0; }
 
   // Not __isLocal, on which nvcc 13.0 can crash if a pointer may be either local or global.
-  static FLOATOMIC_DEVICE bool is_private(const void* address) {
+  static FLOATOMIC_DEVICE bool is_on_stack(const void* address) {
     return !is_global(address) && __isShared(address) == 0 && !is_in_cluster(address);
   }
 

@@ -40,14 +40,19 @@ class hip_primitives : public basic_primitives {
 
   // Whether instructions may be used beyond those that PCIe carries: integer add, swap and CAS.
   // Where they work on host memory at all, they are not atomic against the CPU.
-  template <class S, space Space>
+  template <class S, region Region>
   static constexpr bool stays_on_gpu =
-      Space == space::scratch ||
+      Region == region::scratch ||
       (!S::in_system && (is_known_safe<S> || given_flags != memory_flags::promise_nothing));
 
   template <class Number>
   static constexpr bool has_scratch_add =
       std::is_same_v<Number, float> || has_global_add<Number, true>;
+
+  template <class Number, class S, region Region, bool Returns>
+  static constexpr bool has_float_add =
+      stays_on_gpu<S, Region> &&
+      (Region == region::scratch ? has_scratch_add<Number> : has_global_add<Number, Returns>);
 
   template <class S>
   static constexpr int scope = S::in_block    ? __HIP_MEMORY_SCOPE_WORKGROUP
@@ -92,22 +97,31 @@ class hip_primitives : public basic_primitives {
   template <class Word>
   static constexpr bool swaps = sizeof(Word) == 4 || sizeof(Word) == 8;
 
-  template <class Number, class S, space Space, bool Returns>
-  static constexpr bool adds =
-      std::is_same_v<Number, word64> ||
-      (stays_on_gpu<S, Space> &&
-       (Space == space::scratch ? has_scratch_add<Number> : has_global_add<Number, Returns>));
+  template <instruction I, class Number, class S, region Region, bool Returns>
+  static constexpr bool has_native =
+      I == instruction::add ? is_full_integer<Number> || has_float_add<Number, S, Region, Returns>
+                            : is_extreme<I> && is_full_integer<Number> && stays_on_gpu<S, Region>;
 
-  template <class S, space Space>
-  static constexpr bool orders_integers = stays_on_gpu<S, Space>;
+  template <int FractionBits>
+  static constexpr bool converts_half = FractionBits == 10;
+
+  template <int FractionBits>
+  static FLOATOMIC_DEVICE float widen(std::uint16_t bits) {
+    return static_cast<float>(from_bytes<_Float16>(bits));
+  }
+
+  template <int FractionBits>
+  static FLOATOMIC_DEVICE std::uint16_t narrow(float x) {
+    return to_word(static_cast<_Float16>(x));
+  }
 
   using lanes = wave;
 
   static FLOATOMIC_DEVICE bool is_global(const void* address) {
-    return !__builtin_amdgcn_is_shared(address) && !is_private(address);
+    return !__builtin_amdgcn_is_shared(address) && !is_on_stack(address);
   }
 
-  static FLOATOMIC_DEVICE bool is_private(const void* address) {
+  static FLOATOMIC_DEVICE bool is_on_stack(const void* address) {
     return __builtin_amdgcn_is_private(address);
   }
 
@@ -133,16 +147,12 @@ class hip_primitives : public basic_primitives {
     return expected;
   }
 
-  template <class S, bool Returns>
-  static FLOATOMIC_DEVICE word64 add(word64* cell, word64 value) {
-    return __hip_atomic_fetch_add(cell, value, builtin_order<S>, scope<S>);
-  }
-
   template <class S, bool Returns, class Number>
   static FLOATOMIC_DEVICE Number add(Number* cell, Number value) {
-    if constexpr (adds<Number, S, space::global, Returns> && compiler_chooses<S>) {
+    constexpr bool adds_in_global = has_float_add<Number, S, region::global, Returns>;
+    if constexpr (std::is_integral_v<Number> || (adds_in_global && compiler_chooses<S>)) {
       return __hip_atomic_fetch_add(cell, value, builtin_order<S>, scope<S>);
-    } else if constexpr (adds<Number, S, space::global, Returns>) {
+    } else if constexpr (adds_in_global) {
       if (!__builtin_amdgcn_is_shared(cell)) {
         fence(builtin_order<S, false, true>, S::in_block);
         const Number old = detail::global_add(cell, value);
@@ -155,7 +165,7 @@ class hip_primitives : public basic_primitives {
 
   template <class S, bool IsMax, class Integer>
   static FLOATOMIC_DEVICE Integer fetch_extreme(Integer* cell, Integer value) {
-    if constexpr (orders_integers<S, space::global>) {
+    if constexpr (stays_on_gpu<S, region::global>) {
       return fetch_extreme_at<S, IsMax>(cell, value);
     } else {
       return fetch_extreme_at<S, IsMax>(in_scratch(cell), value);

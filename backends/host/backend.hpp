@@ -35,10 +35,9 @@ struct host_primitives : basic_primitives {
   static constexpr std::size_t narrowest_word = 1, widest_word = has_double_word_cas ? 16 : 8;
   template <class Word>
   static constexpr bool swaps = sizeof(Word) <= 8;
-  template <class Number, class S, space Space, bool Returns>
-  static constexpr bool adds = std::is_same_v<Number, word64>;
-  template <class S, space Space>
-  static constexpr bool orders_integers = has_lse;
+  template <instruction I, class Number, class S, region Region, bool Returns>
+  static constexpr bool has_native =
+      is_full_integer<Number> && (I == instruction::add || (is_extreme<I> && has_lse));
 
   template <class S, class Word>
   static FLOATOMIC_FUNCTION Word load(const Word* cell) {
@@ -70,8 +69,8 @@ struct host_primitives : basic_primitives {
     return __atomic_exchange_n(cell, value, builtin_order<S>);
   }
 
-  template <class S, bool Returns>
-  static FLOATOMIC_FUNCTION word64 add(word64* cell, word64 value) {
+  template <class S, bool Returns, class Word>
+  static FLOATOMIC_FUNCTION Word add(Word* cell, Word value) {
     return __atomic_fetch_add(cell, value, builtin_order<S>);
   }
 

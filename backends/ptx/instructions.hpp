@@ -48,7 +48,7 @@ class ptx_primitives : public nvidia_primitives {
 
   // `red` needs no reply, but cannot acquire.
   template <class S, bool Returns>
-  static constexpr bool reduces = !Returns && !S::acquires;
+  static constexpr bool uses_red = !Returns && !S::acquires;
 
  public:
   template <class S, class Word>
@@ -126,7 +126,7 @@ class ptx_primitives : public nvidia_primitives {
   template <class S, bool Returns, class Number>
   static FLOATOMIC_DEVICE Number add(Number* cell, Number value) {
 #define FLOATOMIC_ADD_IN(space, address, type, r)                                                  \
-    if constexpr (reduces<S, Returns>) {                                                           \
+    if constexpr (uses_red<S, Returns>) {                                                          \
       FLOATOMIC_PTX_WRITE("red", space ".add" type " [%0], %1;" :: "l"(address), r(value))         \
     } else {                                                                                       \
       FLOATOMIC_PTX_UPDATE("atom", space ".add" type " %0, [%1], %0;" : "+" r(value) : "l"(address)) \
@@ -136,6 +136,7 @@ class ptx_primitives : public nvidia_primitives {
     else { FLOATOMIC_ADD_IN("", cell, type, r) }
     if constexpr (std::is_same_v<Number, float>) { FLOATOMIC_ADD(".f32", "f") }
     else if constexpr (std::is_same_v<Number, double>) { FLOATOMIC_ADD(".f64", "d") }
+    else if constexpr (sizeof(Number) == 4) { FLOATOMIC_ADD(".u32", "r") }
     else { FLOATOMIC_ADD(".u64", "l") }
 #undef FLOATOMIC_ADD
 #undef FLOATOMIC_ADD_IN
@@ -146,13 +147,13 @@ class ptx_primitives : public nvidia_primitives {
   static FLOATOMIC_DEVICE pack<float, Count> add(pack<float, Count>* cell, pack<float, Count> value) {
     const auto address = global_address(cell);
     auto& x = value.at;
-    if constexpr (Count == 2 && reduces<S, Returns>) {
+    if constexpr (Count == 2 && uses_red<S, Returns>) {
       FLOATOMIC_PTX_WRITE("red", ".global.add.v2.f32 [%0], {%1, %2};"
                           :: "l"(address), "f"(x[0]), "f"(x[1]))
     } else if constexpr (Count == 2) {
       FLOATOMIC_PTX_UPDATE("atom", ".global.add.v2.f32 {%0, %1}, [%2], {%0, %1};"
                            : "+f"(x[0]), "+f"(x[1]) : "l"(address))
-    } else if constexpr (reduces<S, Returns>) {
+    } else if constexpr (uses_red<S, Returns>) {
       FLOATOMIC_PTX_WRITE("red", ".global.add.v4.f32 [%0], {%1, %2, %3, %4};"
                           :: "l"(address), "f"(x[0]), "f"(x[1]), "f"(x[2]), "f"(x[3]))
     } else {

@@ -3,6 +3,7 @@
 
 #include <floatomic/config.hpp>
 #include <floatomic/detail/meaning/identity.hpp>
+#include <floatomic/detail/plan/report.hpp>
 #include <floatomic/detail/update/transfer.hpp>
 #include <floatomic/detail/update/update.hpp>
 #include <floatomic/indexed.hpp>
@@ -186,7 +187,7 @@ FLOATOMIC_FUNCTION constexpr T min_identity() {
 /// How a call on a T is carried out by the processor that asks: call it in a kernel for the GPU.
 template <class T, class Policy = policy<>>
 FLOATOMIC_FUNCTION constexpr method method_of(operation call, Policy = {}) {
-  return detail::describe<T, detail::settings_of<Policy>>(call);
+  return detail::reported_method<detail::settings_of<Policy>, T>(call);
 }
 
 }  // namespace floatomic

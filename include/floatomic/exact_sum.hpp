@@ -9,7 +9,9 @@
 namespace floatomic {
 namespace detail {
 
-// An integer wide enough for every finite Real, and for 2^62 of them added up.
+// A sum that never rounds: one integer, in units of the smallest subnormal, wide enough for every
+// finite Real and for 2^62 of them added up. Cost: 280 bytes for a double and 48 for a float. An
+// add touches two words and rarely more; a join touches all.
 template <class Real>
 class exact_real {
   using parts = float_parts<Real>;

@@ -15,8 +15,7 @@ class performer {
   template <class Op, bool Returns>
   static FLOATOMIC_FUNCTION constexpr bool builds() {
     using namespace floatomic::detail;
-    return choose_method<active_primitives<S>, Op, T, S, Returns>().uses !=
-           floatomic::technique::unavailable;
+    return reported_method<Op, Returns, S, T>().uses != floatomic::technique::unavailable;
   }
 
   static FLOATOMIC_FUNCTION constexpr bool fits() {

@@ -83,10 +83,8 @@ inline turn* current_turn = nullptr;
 struct stepped_primitives : detail::basic_primitives {
   template <class Word>
   static constexpr bool swaps = true;
-  template <class Number, class S, detail::space Space, bool Returns>
-  static constexpr bool adds = true;
-  template <class S, detail::space Space>
-  static constexpr bool orders_integers = true;
+  template <detail::instruction I, class Number, class S, detail::region Region, bool Returns>
+  static constexpr bool has_native = true;
 
   template <class S>
   static word load(const word* /*cell*/) {

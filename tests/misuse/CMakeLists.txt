@@ -27,10 +27,15 @@ function(add_misuse_cases source group)
   set(targets ${targets} PARENT_SCOPE)
 endfunction()
 
-add_misuse_cases(core.cpp "")
-foreach(target IN LISTS targets)
-  target_link_libraries(${target} PRIVATE floatomic::core)
+foreach(source core.cpp unknown_device.cpp)
+  add_misuse_cases(${source} "")
+  foreach(target IN LISTS targets)
+    target_link_libraries(${target} PRIVATE floatomic::core)
+  endforeach()
 endforeach()
+# GCC's one message holds the word twice, so only another line counts as a second error.
+set_tests_properties(misuse_unknown_device_in_kernel PROPERTIES
+  FAIL_REGULAR_EXPRESSION "error *:.*\n.*error *:")
 
 if(TARGET floatomic::floatomic)
   add_misuse_cases(kokkos.cpp "")

@@ -42,18 +42,17 @@ struct simulated_primitives : fa::detail::host_primitives {
   using backoff =
       std::conditional_t<Lanes::matches, simulated_backoff<Lanes>, fa::detail::no_backoff>;
 
-  template <class Number, class S, fa::detail::space Space, bool Returns>
-  static constexpr bool adds =
+  template <fa::detail::instruction I, class Number, class S, fa::detail::region Region,
+            bool Returns>
+  static constexpr bool has_native =
       Native && (std::is_arithmetic_v<Number> ||
                  (Lanes::reduces && std::is_same_v<Number, fa::detail::pack<float, 2>>));
-  template <class S, fa::detail::space Space>
-  static constexpr bool orders_integers = Native;
 
-  static bool can_order_at(const void* cell) { return cell != &remote_cell; }
+  static bool has_extreme_at(const void* cell) { return cell != &remote_cell; }
 
   template <class S, bool Returns, class Number>
   static Number add(Number* cell, Number value) {
-    return std::exchange(*cell, *cell + value);
+    return std::exchange(*cell, static_cast<Number>(*cell + value));
   }
 
   template <class S, bool Returns, int Count>
@@ -67,7 +66,7 @@ struct simulated_primitives : fa::detail::host_primitives {
 
   template <class S, bool IsMax, class Integer>
   static Integer fetch_extreme(Integer* cell, Integer value) {
-    EXPECT_TRUE(can_order_at(cell)) << "an integer min or max where it is not atomic";
+    EXPECT_TRUE(has_extreme_at(cell)) << "an integer min or max where it is not atomic";
     const Integer old = load<S>(cell);
     store<S>(cell, IsMax ? std::max(old, value) : std::min(old, value));
     return old;

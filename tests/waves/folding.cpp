@@ -5,7 +5,7 @@
 #include "waves/wave.hpp"
 
 #include <floatomic/detail/lanes/fold.hpp>
-#include <floatomic/detail/update/member_add.hpp>
+#include <floatomic/detail/lanes/pairs.hpp>
 
 #include <gtest/gtest.h>
 
@@ -32,6 +32,25 @@ struct affine {
 affine compose(affine earlier, affine later) {
   return {later.scale * earlier.scale, later.scale * earlier.shift + later.shift};
 }
+
+struct compose_op {
+  template <class S>
+  static bool apply(affine& cell, affine value) {
+    cell = compose(cell, value);
+    return true;
+  }
+};
+
+struct add_each_op {
+  template <class S, int Count>
+  static bool apply(detail::pack<std::uint64_t, Count>& a, detail::pack<std::uint64_t, Count> b) {
+    for (int i = 0; i < Count; ++i) a.at[i] += b.at[i];
+    return true;
+  }
+};
+
+template <class Op, class T>
+using form = detail::by_value<Op, detail::settings<>, T>;
 
 template <class T>
 struct per_lane : std::array<T, 64> {
@@ -69,7 +88,8 @@ struct Folding : testing::Test {
   template <class Cell>
   void guess(const Cell* cells) {
     run_wave(active, meeting::together, random, [&](int lane) {
-      folds = detail::lane_group<Lanes>::is_worth_trying(cells + cell_of[lane]);
+      folds =
+          detail::is_worth_folding<Lanes>(cells + cell_of[lane], detail::folding::if_many_share);
     });
     folded_waves += folds ? 1 : 0;
   }
@@ -119,7 +139,9 @@ struct Folding : testing::Test {
         syncs_before[lane] = syncs_so_far();
         return std::exchange(cell, compose(cell, total));
       };
-      returned[lane] = detail::fold_lanes<Lanes, Returns>(&cell, values[lane], compose, update);
+      const detail::lane_fold<Lanes, form<compose_op, affine>, Returns> fold(
+          &cell, values[lane], detail::folding::if_many_share);
+      returned[lane] = fold.old_value(fold.leads() ? update(fold.total()) : affine{});
       syncs_in_all[lane] = syncs_so_far();
     });
 
@@ -156,12 +178,8 @@ struct Folding : testing::Test {
       if (group_of(lane, is_matched()).back() == lane) expected_adds += Count;
     }
     run_wave(active, meeting::together, random, [&](int lane) {
-      const auto sum = [](auto a, auto b) {
-        for (int i = 0; i < Count; ++i) a.at[i] += b.at[i];
-        return a;
-      };
-      detail::add_in_lane_pairs<Lanes>(
-          cells[cell_of[lane]].data(), values[lane], sum,
+      detail::add_in_lane_pairs<Lanes, form<add_each_op, detail::pack<std::uint64_t, Count>>>(
+          cells[cell_of[lane]].data(), values[lane],
           [&](std::uint64_t* to, std::uint64_t x) { *to += x, ++adds; });
     });
     ASSERT_EQ(adds, expected_adds);

@@ -31,7 +31,7 @@ lane_mask lanes_here();
 int lane_id();
 int syncs_so_far();
 
-// The instructions that lane_group.hpp and warp.hpp ask of a back end.
+// The instructions that base/lanes.hpp and warp.hpp ask of a back end.
 template <class Mask, int Width, bool Matches, bool Reduces>
 struct simulated_instructions {
   using mask = Mask;

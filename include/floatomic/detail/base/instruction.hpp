@@ -1,10 +1,23 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 #pragma once
 
+#include <type_traits>
+
 namespace floatomic::detail {
 
 // The read-modify-writes that a processor may have besides CAS. An operation names the one that
 // performs it, and a back end says which it has.
 enum class instruction { none, add, min, max };
+
+// Where a cell lies. Scratch is a GPU block's shared memory, and global is all other memory but a
+// GPU thread's stack.
+enum class region { global, scratch };
+
+template <instruction I>
+inline constexpr bool is_extreme = I == instruction::min || I == instruction::max;
+
+// The integers that processors have atomic arithmetic for.
+template <class Number>
+inline constexpr bool is_full_integer = std::is_integral_v<Number> && sizeof(Number) >= 4;
 
 }  // namespace floatomic::detail

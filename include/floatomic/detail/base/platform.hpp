@@ -1,8 +1,32 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 #pragma once
 
+// The one header that asks which compiler this is, and which processor it emits code for. A GPU
+// compiler reads each file once for the host and once for each device; each reading is a pass.
+// Outside the back ends, all other code tests only the FLOATOMIC_ macros from here.
+
 #if defined(_NVHPC_CUDA) || defined(__SYCL_DEVICE_ONLY__)
 #error "floatomic supports device code through nvcc, Clang CUDA and HIP, not nvc++ or SYCL"
+#endif
+
+// Exactly one of NVIDIA, AMD, HOST and UNKNOWN is defined, and the back end that serves it defines
+// `native_primitives`. A device's pass often has the host's macros too, so devices are asked first.
+#if defined(__CUDA_ARCH__)
+#define FLOATOMIC_PASS_NVIDIA
+#define FLOATOMIC_PASS_GPU
+#elif defined(__HIP_DEVICE_COMPILE__)
+#define FLOATOMIC_PASS_AMD
+#define FLOATOMIC_PASS_GPU
+#elif (defined(__NVPTX__) || defined(__nvptx__) || defined(__AMDGPU__) || defined(__AMDGCN__) || \
+       defined(__SPIR__) || defined(__SPIRV__)) &&                                               \
+    !defined(__CUDACC__) && !defined(__HIP__)
+#define FLOATOMIC_PASS_UNKNOWN  // The host passes of CUDA and HIP have their devices' macros.
+#elif defined(__x86_64__) || defined(__i386__) || defined(__aarch64__) || defined(__arm__) ||  \
+    defined(__powerpc__) || defined(__riscv) || defined(__s390__) || defined(__loongarch__) || \
+    defined(__mips__) || defined(__sparc__) || defined(__ve__) || defined(__wasm__)
+#define FLOATOMIC_PASS_HOST
+#else
+#define FLOATOMIC_PASS_UNKNOWN
 #endif
 
 #if defined(__HIP__)
@@ -46,13 +70,16 @@
 #define FLOATOMIC_FUNCTION FLOATOMIC_FLAG_TAG inline
 #endif
 
-// Which processor this pass of the compiler emits code for.
-#if defined(__CUDA_ARCH__)
-#define FLOATOMIC_PASS_NVIDIA
-#elif defined(__HIP_DEVICE_COMPILE__)
-#define FLOATOMIC_PASS_AMD
+// Declares a function that is never defined, so that the build fails only if a call of it is
+// emitted in this pass. nvcc lacks the attribute, and shows the function's name.
+#if defined(FLOATOMIC_PASS_GPU) && defined(__NVCC__)
+#define FLOATOMIC_ERROR_IF_EMITTED(message) __device__
+#elif defined(FLOATOMIC_PASS_GPU)
+#define FLOATOMIC_ERROR_IF_EMITTED(message) __attribute__((error(message))) __device__
+#elif defined(__NVCC__)
+#define FLOATOMIC_ERROR_IF_EMITTED(message)
 #else
-#define FLOATOMIC_PASS_HOST
+#define FLOATOMIC_ERROR_IF_EMITTED(message) __attribute__((error(message)))
 #endif
 
 // Inlines all that a function calls, as the compilers for GPUs do unasked.

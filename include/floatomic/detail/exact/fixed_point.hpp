@@ -4,7 +4,13 @@
 #include <floatomic/detail/exact/wide_integer.hpp>
 #include <floatomic/detail/meaning/operations/add.hpp>
 
-// Between floats and integers. A position counts binary digits up from the smallest subnormal.
+// Converts between floats and wide integers, which add up without rounding.
+//
+// Every finite float is a whole multiple of the smallest subnormal. A position counts binary digits
+// up from there, and an integer with the unit u counts multiples of 2^u of them. Taking a float
+// apart is exact, and putting one together rounds once, to nearest even. Both use only integer
+// steps, so no compiler flag or rounding mode changes them. Infinities and NaNs travel beside the
+// integer, as flags.
 namespace floatomic::detail {
 
 // What a sum has met besides finite numbers, and what went wrong in it.
@@ -108,12 +114,16 @@ FLOATOMIC_FUNCTION Real rounded(const wide<Words>& sum, int unit, unsigned& flag
   const wide<Words> magnitude = sum.negated_if(sum.is_negative());
   const int top = magnitude.highest_bit();
   if (top < 0) return 0;
+  // The position of the result's last digit, which a subnormal has at 0.
   const int wanted = top + unit - format::fraction_bits;
   const int position = wanted > 0 ? wanted : 0;
+  // The guard digit lies just below that. If set, the rest is at least half of the last digit.
   const int guard = position - unit - 1;
   const word64 guarded = magnitude.bits_from(guard);
   const bool rounds_up =
       (guarded & 1) != 0 && ((guarded & 2) != 0 || magnitude.has_bits_below(guard));
+  // The leading digit adds 1 to the exponent field, as does a rounding that carries out of the
+  // digits.
   word64 bits = (static_cast<word64>(position) << format::fraction_bits) + (guarded >> 1) +
                 (rounds_up ? 1 : 0);
   if (position > float_parts<Real>::last_position || bits >= format::infinity) {

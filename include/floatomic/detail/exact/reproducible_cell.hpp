@@ -3,13 +3,21 @@
 
 #include <floatomic/detail/exact/fixed_point.hpp>
 
-// One cell of a reproducible scatter: an integer, scaled to the cell's largest contribution.
-// Integers add up to the same in every order, and so do the carries between their words.
+// The format in which a reproducible scatter keeps the sum for one cell of its target.
+//
+// Float sums differ with their order, and integer sums do not. An integer for all of a double's
+// range takes 34 words, too many for each cell of an array. But digits far below the largest
+// contribution hardly matter. So a cell has a scale, the position of its largest contribution or of
+// a given bound, and each contribution is cut to a whole number of a unit fixed by that scale. The
+// cut depends on nothing but the contribution and the scale, so the sum is the same in every order.
+//
+//   head    48 bits of carries from the body | 14 bits of scale | 2 flags for infinities and NaNs
+//   body    signed; the largest contribution fills 60 bits, so most touch no other word
+//   tail    for a double only: 64 more digits below
+//
+// The words are stored lowest first. Cost: 24 bytes for a double, and 16 for a float.
 namespace floatomic::detail {
 
-// The words of a cell, lowest first: for a double a tail, then the body, then the head. The largest
-// contribution fills 60 bits of the body, so most contributions touch no other word. The head holds
-// the body's carries, above 16 bits of notes: the scale, and whether an infinity or NaN was met.
 template <class Real>
 struct reproducible_cell {
   using parts = float_parts<Real>;
@@ -45,7 +53,7 @@ struct reproducible_cell {
     return sum;
   }
 
-  // For sums on different ranks.
+  // For sums on different MPI ranks.
   static FLOATOMIC_FUNCTION stored joined(const stored& a, const stored& b) {
     if (is_nearly_full(a.at[head])) return a;  // It stays so, and is reported in the end.
     if (is_nearly_full(b.at[head])) return b;

@@ -1,34 +1,93 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 #pragma once
 
-#include <floatomic/detail/lanes/lane_group.hpp>
+#include <floatomic/detail/lanes/guess.hpp>
+#include <floatomic/detail/lanes/scan.hpp>
+
+#include <cstdint>
 
 namespace floatomic::detail {
 
-// How many lanes must seem to share cells for folding to be tried.
-enum class folding { if_many, if_any, never };
+// Lane folding: one update of memory for all lanes of a warp that hit the same cell.
+//
+// Problem. Memory serves the atomics on one cell one after the other, so 32 lanes on one cell take
+// 32 turns, and many more in a CAS loop.
+//
+// Idea. The lanes combine their values in registers, and one of them updates the cell with the
+// total.
+//  1. Guess whether enough lanes share cells to be worth it (guess.hpp). If not, each lane is a
+//     group of its own, and nothing more is spent.
+//  2. Meet: read which lanes are here together (meeting.hpp).
+//  3. Sort those into groups by cell (groups.hpp), and combine each group's values (scan.hpp).
+//  4. The leader of each group updates the cell. That is the caller's step.
+//  5. Each lane works out its old value: the leader's, combined with the values of the lanes that
+//     count as earlier.
+//
+//   lane                     0    1    2    3      The cells a and b hold 10 and 20.
+//   adds, to                 1,a  2,a  4,a  8,b
+//   total() after step 3     1    3    7    8      Lanes 2 and 3 lead. They add 7 and 8,
+//   old_value()              10   11   13   20     and find 10 and 20.
+//
+// Invariants.
+//  - Each lane's value reaches its cell exactly once, in the total of its own leader.
+//  - The cell and the old values are as if the group's lanes had updated one by one, with no other
+//    thread in between; a float sum may round differently.
+//  - Any set of lanes may meet, and guesses may be wrong: that changes only the time taken.
+//  - The lanes are synchronised before and after step 4, so a lane's other memory accesses stay on
+//    their side of the update that is made for it.
+//
+// Cost. A guess is a few warp instructions, and a fold a few dozen. It loses where few lanes share
+// cells and the guess says that many do.
+//
+// Every lane that constructs a lane_fold must call old_value(), whether or not it wants the result.
+// Form (scan_form.hpp) and Returns must tell apart any callers that do different things in between.
+template <class Lanes, class Form, bool Returns>
+class lane_fold {
+  using T = typename Form::value_type;
 
-// Runs `update(total)` once for each group of lanes, and gives each lane its own old value.
-template <class Lanes, bool Returns, class Form = by_value, class Cell, class T, class Combine,
-          class Update>
-FLOATOMIC_FUNCTION T fold_lanes(const Cell* cell, T value, Combine combine, Update update,
-                                folding when = folding::if_many) {
-  using mask = typename Lanes::mask;
-  lane_group<Lanes> group;
-  if (when != folding::never && group.is_worth_trying(cell, when == folding::if_any)) {
-    // The lanes that meet may come from several guesses, but all of them chose to fold.
-    group.meet(Lanes::active());
-    group.together(
-        [&](mask lanes) { value = group.template gather<Form>(lanes, cell, value, combine); });
+ public:
+  // Steps 1 to 3.
+  template <class Cell>
+  FLOATOMIC_FUNCTION lane_fold(const Cell* cell, T value, folding when) : total_(value) {
+    if (!detail::is_worth_folding<Lanes>(cell, when)) return;
+    // The mask is read right here, in code that serves one operation on one type. In a shared
+    // helper, a build without inlining could bring the lanes of an add and of a max together. The
+    // lanes that meet may come from several guesses, but all of them chose to fold.
+    met_ = {Lanes::active(), Lanes::id()};
+    links_.leader = met_.id;
+    const word64 key = reinterpret_cast<std::uintptr_t>(cell);
+    has_groups_ = met_.is_full() ? detail::gather<Form>(met_.as_full(), key, total_, links_)
+                                 : detail::gather<Form>(met_, key, total_, links_);
   }
-  T old = group.leads() ? update(value) : value;
-  if (group.any_shared()) {
-    group.together([&](mask lanes) {
-      Lanes::sync(lanes);  // No lane may go on before the update made on its behalf.
-      if constexpr (Returns) old = group.own_old_value(lanes, old, value, combine);
-    });
+
+  // Whether this lane must update the cell, with total().
+  FLOATOMIC_FUNCTION bool leads() const { return links_.leader == met_.id; }
+  FLOATOMIC_FUNCTION T total() const { return total_; }
+
+  // Step 5. A leader passes what its update found, and another lane any value. The result means
+  // something only if Returns.
+  FLOATOMIC_FUNCTION T old_value(T found) const {
+    if (!has_groups_) return found;
+    return met_.is_full() ? share(met_.as_full(), found) : share(met_, found);
   }
-  return old;
-}
+
+ private:
+  FLOATOMIC_FUNCTION T share(meeting<Lanes> met, T found) const {
+    met.sync();
+    if constexpr (Returns) {
+      const T before_group = met.read_from(links_.leader, found);
+      const T earlier_lanes = met.read_from(links_.previous, total_);
+      return links_.previous >= 0 ? Form::combine(before_group, earlier_lanes) : before_group;
+    } else {
+      return found;
+    }
+  }
+
+  T total_;
+  // Until a lane meets others, these zeros make it its own leader.
+  meeting<Lanes> met_{};
+  group_links links_{};
+  bool has_groups_ = false;
+};
 
 }  // namespace floatomic::detail

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 #pragma once
 
+#include <floatomic/config.hpp>
 #include <floatomic/detail/meaning/float_format.hpp>
 
 #include <cstdint>
@@ -11,6 +12,7 @@
 // The conversions work on the bits, as a program may turn off those of the vendors' types.
 namespace floatomic::detail {
 
+// In integer steps, for a processor that has no instructions for it.
 template <int FractionBits>
 class half_bits {
   using half = ieee_format<std::uint16_t, FractionBits>;
@@ -59,21 +61,27 @@ class half_bits {
 };
 
 // A half as a float. Floats and doubles stay as they are.
-template <class T>
+template <class T, class P = native_primitives>
 FLOATOMIC_FUNCTION auto widened(const T& x) {
+  constexpr int fraction_bits = float_format<T>::fraction_bits;
   if constexpr (is_float_or_double<T>) {
     return x;
+  } else if constexpr (P::template converts_half<fraction_bits>) {
+    return P::template widen<fraction_bits>(detail::to_word(x));
   } else {
-    return half_bits<float_format<T>::fraction_bits>::widen(detail::to_word(x));
+    return half_bits<fraction_bits>::widen(detail::to_word(x));
   }
 }
 
-template <class T, class Wide>
+template <class T, class Wide, class P = native_primitives>
 FLOATOMIC_FUNCTION T narrowed(Wide x) {
+  constexpr int fraction_bits = float_format<T>::fraction_bits;
   if constexpr (is_float_or_double<T>) {
     return x;
+  } else if constexpr (P::template converts_half<fraction_bits>) {
+    return detail::from_bytes<T>(P::template narrow<fraction_bits>(x));
   } else {
-    return detail::from_bytes<T>(half_bits<float_format<T>::fraction_bits>::narrow(x));
+    return detail::from_bytes<T>(half_bits<fraction_bits>::narrow(x));
   }
 }
 

@@ -8,4 +8,5 @@
 #include <floatomic/detail/meaning/operations/div.hpp>
 #include <floatomic/detail/meaning/operations/min_max.hpp>
 #include <floatomic/detail/meaning/operations/mul.hpp>
+#include <floatomic/detail/meaning/operations/or.hpp>
 #include <floatomic/detail/meaning/operations/sub.hpp>

@@ -1,54 +1,59 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 #pragma once
 
-#include <floatomic/detail/meaning/float_format.hpp>
-#include <floatomic/detail/update/whole_value.hpp>
+#include <floatomic/detail/meaning/value_kind.hpp>
+#include <floatomic/detail/update/change.hpp>
+#include <floatomic/detail/update/word_access.hpp>
 
 #include <type_traits>
 
-// Most calls of a min or max cannot win, and a read is much cheaper than an update.
+// Most calls of a min or max cannot win, and a read is much cheaper than an update. So the call
+// reads the cell from the nearest cache, and ends there if its value loses. The cell only ever
+// improves, so a stale read can cause a needless update, but never drop a needed one.
+//
+// The read is wasted on a value that wins. On scattered cells it also misses the cache, and nearly
+// doubles the cost, so there a sample of lanes reads for all. On a hot cell, the back end may have
+// the thread wait and read again, as a better value has often arrived by then.
 namespace floatomic::detail {
 
-template <class Lanes>
-FLOATOMIC_FUNCTION spread survey([[maybe_unused]] const void* cell) {
-  if constexpr (!std::is_void_v<Lanes>) {
-    if constexpr (Lanes::matches) return Lanes::survey(cell);
-  }
-  return spread::unknown;
+// Reads the cell into `seen`, and says whether the value would leave that as it is.
+template <class Call, class T>
+FLOATOMIC_FUNCTION bool read_and_compare(const T* cell, const T& value, word_of<T>& seen) {
+  seen = detail::load_cached_word<typename Call::primitives, typename Call::settings>(cell);
+  T copy = detail::from_bytes<T>(seen);
+  return !change_by<Call, T>{value}(copy);
 }
 
-// Reads of scattered cells miss the cache, and nearly double the cost of updates that win. So a few
-// lanes of a full warp read for all: if they win, the others probably do too, unless one objects.
-// The vote waits for every lane. Only a survey's answer may lead here, as all lanes share it.
-template <class Lanes, class Loses>
-FLOATOMIC_FUNCTION bool sample_wins(bool objects, Loses loses) {
+// Whether the whole warp may skip its reads: the sampled lanes win, so the others probably do too.
+// A NaN operand must read, since the step that follows relies on that to drop it. The vote waits
+// for every lane, so only a survey's answer may lead here, which all lanes share.
+template <class Call, class T>
+FLOATOMIC_FUNCTION bool sample_wins(const T* cell, const T& value, word_of<T>& seen) {
+  using lanes = typename Call::primitives::lanes;
   constexpr int lanes_per_sample = 16;
-  if (Lanes::id() % lanes_per_sample == 0) objects = loses();
-  return Lanes::ballot(~typename Lanes::mask{0}, objects) == 0;
+  bool wants_reads = false;
+  if constexpr (is_scalar<T>) wants_reads = detail::is_nan(value);
+  if (lanes::id() % lanes_per_sample == 0) {
+    wants_reads = detail::read_and_compare<Call>(cell, value, seen);
+  }
+  return lanes::ballot(~typename lanes::mask{0}, wants_reads) == 0;
 }
 
-// Whether `change` would leave the cell as it is; `seen` is then its word. An older value is a
-// worse one, so it can only make us write. On scattered cells a likely winner may read nothing and
-// leave `seen` as it was; a NaN always reads.
-template <class P, class S, class T, class Change>
-FLOATOMIC_FUNCTION bool loses_to_read(const T* cell, [[maybe_unused]] const T& value, Change change,
-                                      spread cells, word_of<T>& seen) {
-  const auto loses = [&] {
-    seen = detail::load_cached_word<P, S>(cell);
-    T copy = detail::from_bytes<T>(seen);
-    return !change(copy);
-  };
-  if constexpr (is_scalar<T> && !std::is_void_v<typename P::lanes>) {
-    if (cells == spread::scattered &&
-        detail::sample_wins<typename P::lanes>(detail::is_nan(value), loses)) {
-      return false;
-    }
+// Whether the value loses; `seen` is then the word that it lost to. If it may win, `seen` is a
+// recent word of the cell, except on scattered cells, where this lane may have read nothing.
+template <class Call, class T>
+FLOATOMIC_FUNCTION bool loses_to_read(const T* cell, const T& value, spread cells,
+                                      word_of<T>& seen) {
+  using P = typename Call::primitives;
+  if constexpr (is_number<T> && !std::is_void_v<typename P::lanes>) {
+    if (cells == spread::scattered && detail::sample_wins<Call>(cell, value, seen)) return false;
   }
   // Sorted lanes fold into so few updates that waiting gains nothing, even on one cell.
-  const bool may_wait = !S::in_block && cells != spread::one_each && cells != spread::runs;
+  const bool may_wait =
+      !Call::settings::in_block && cells != spread::one_each && cells != spread::runs;
   typename P::backoff backoff;
   do {
-    if (loses()) return true;
+    if (detail::read_and_compare<Call>(cell, value, seen)) return true;
   } while (may_wait && backoff.after_read(cell, sizeof(T)));
   return false;
 }

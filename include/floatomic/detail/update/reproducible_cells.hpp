@@ -8,7 +8,14 @@
 
 namespace floatomic::detail {
 
-// The cells of a scatter, with one array for each word, as the cache then holds only words in use.
+// Adds floats to reproducible cells (exact/reproducible_cell.hpp) from many threads at once.
+//
+// No processor adds three words atomically, and none has to. Each word gets an atomic add of its
+// own, and whoever makes a word wrap sees so in the old value and adds the carry to the next word.
+// A cell may thus lack a carry for a moment, but is exact once all calls have returned. Cost: one
+// atomic for most contributions, and one for each word at worst.
+//
+// There is one array for each word, as the cache then holds only the words in use.
 template <class Real, class S>
 struct reproducible_cells {
   using cell = reproducible_cell<Real>;
@@ -40,14 +47,11 @@ struct reproducible_cells {
 
   FLOATOMIC_FUNCTION void report(unsigned error) const { set_bits(&status->errors, error); }
 
-  // The first pass. So far a head is only a scale, which orders as its bits do when read as a
-  // double.
+  // The first pass, which finds each cell's scale. So far a head holds nothing else.
   FLOATOMIC_FUNCTION void measure(std::int64_t index, Real x) const {
     const parts split(x);
     if (split.flags != 0) return;
-    detail::update<max_op, false, typename S::template with<ignore_nan>>(
-        reinterpret_cast<double*>(word(cell::head, index)),
-        detail::from_bytes<double>(cell::note_of(split.position)));
+    detail::update<max_op, false, S>(word(cell::head, index), cell::note_of(split.position));
   }
 
   FLOATOMIC_FUNCTION void add(std::int64_t index, Real x) const {
@@ -57,57 +61,50 @@ struct reproducible_cells {
     if (split.position > scale || detail::magnitude_bits(x) > bound) return report(past_bound);
     const int unit = scale - cell::extra_digits;
     if (cell::most_truncated != 0 && !is_bounded() && split.has_digits_below(unit)) {
-      fold(&status->truncated, wide<1>{{1}},
-           [&](wide<1> n) { fetch_add(&status->truncated, n.at[0]); });
+      detail::update<add_op, false, S>(&status->truncated, word64{1});
     }
-    fold(word(cell::body, index), split.template in_units<cell::words>(unit),
-         [&](amount total) { add_with_carries(index, total); });
+    fold_and_add(index, split.template in_units<cell::words>(unit));
   }
 
  private:
-  // Whoever makes a word wrap sees so in the old value, and passes the carry on.
+  // Lanes fold whole amounts, as they would one word, so that only a leader deals with carries.
+  FLOATOMIC_FUNCTION void fold_and_add(std::int64_t index, amount x) const {
+    using Call = update_call<add_op, S, false>;
+    constexpr folding when = plan_of<Call, word64>().folds;
+    if constexpr (when == folding::never) {
+      add_with_carries(index, x);
+    } else {
+      const fold_for<Call, amount> fold(word(cell::body, index), x, when);
+      if (fold.leads()) add_with_carries(index, fold.total());
+      fold.old_value(x);
+    }
+  }
+
   FLOATOMIC_FUNCTION void add_with_carries(std::int64_t index, amount x) const {
     if constexpr (cell::body > 0) {
-      if (x.at[0] != 0 && fetch_add(word(0, index), x.at[0]) + x.at[0] < x.at[0])
-        x = x + amount{{0, 1}};
+      const word64 tail = x.at[0];
+      if (tail != 0 && wraps(fetch_add(word(0, index), tail), tail)) x = x + amount{{0, 1}};
     }
     const word64 body = x.at[cell::body];
     word64 carries = x.at[cell::head];
-    if (body != 0 && (fetch_add(word(cell::body, index), body) ^ word64{1} << 63) + body < body)
-      ++carries;
+    // The body counts as signed, so it wraps where an unsigned word with the other top bit would.
+    constexpr word64 top_bit = word64{1} << 63;
+    if (body != 0 && wraps(fetch_add(word(cell::body, index), body) ^ top_bit, body)) ++carries;
     if (carries != 0 &&
         cell::is_nearly_full(fetch_add(word(cell::head, index), carries << cell::note_bits))) {
       report(too_many);
     }
   }
 
-  template <class Amount, class Add>
-  static FLOATOMIC_FUNCTION void fold([[maybe_unused]] const word64* address, Amount x, Add add) {
-    using lanes = typename active_primitives<S>::lanes;
-    if constexpr (std::is_void_v<lanes> || !S::adapts) {
-      add(x);
-    } else {
-      detail::fold_lanes<lanes, false>(
-          address, x, [](Amount a, Amount b) { return a + b; },
-          [&](Amount total) { return add(total), total; });
-    }
-  }
+  static FLOATOMIC_FUNCTION bool wraps(word64 old, word64 added) { return old + added < added; }
 
+  // Direct, as the lanes have folded already.
   static FLOATOMIC_FUNCTION word64 fetch_add(word64* target, word64 x) {
-    using P = active_primitives<S>;
-    if constexpr (P::template adds<word64, S, space::global, true>) {
-      return P::template add<S, true>(target, x);
-    } else {
-      return detail::cas_loop<P, S>(target, [x](word64& sum) { return sum += x, true; });
-    }
+    return detail::update<add_op, true, typename S::template with<direct>>(target, x);
   }
 
   static FLOATOMIC_FUNCTION void set_bits(word64* target, word64 bits) {
-    detail::cas_loop<active_primitives<S>, S>(target, [bits](word64& found) {
-      const bool is_new = (found & bits) != bits;
-      found |= bits;
-      return is_new;
-    });
+    detail::update<or_op, false, S>(target, bits);
   }
 };
 

@@ -1,18 +1,17 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 #pragma once
 
-#include <floatomic/detail/plan/active_backend.hpp>
-#include <floatomic/detail/plan/requirements.hpp>
-#include <floatomic/detail/update/whole_value.hpp>
+#include <floatomic/detail/plan/plan.hpp>
+#include <floatomic/detail/update/cas_loop.hpp>
 
 // The calls that give a value no meaning: load, store, exchange and the user's own update.
 namespace floatomic::detail {
 
 // Whether the cell needs atomic instructions. If so, it can be accessed as one word.
 template <class P, class T>
-FLOATOMIC_FUNCTION bool is_shared_word(const T* cell) {
-  if (P::is_private(cell)) return false;
-  detail::require_whole<P>(cell);
+FLOATOMIC_FUNCTION bool needs_atomics(const T* cell) {
+  if (P::is_on_stack(cell)) return false;
+  detail::require_one_word<P>(cell);
   return true;
 }
 
@@ -27,7 +26,7 @@ FLOATOMIC_FUNCTION T load(const T* cell) {
     return detail::from_bytes<T>(parts);
   } else {
     if constexpr (!S::in_thread) {
-      if (detail::is_shared_word<P>(cell)) {
+      if (detail::needs_atomics<P>(cell)) {
         if constexpr (fits_one_word<P, T>)
           return detail::from_bytes<T>(detail::load_word<P, S>(cell));
       }
@@ -40,7 +39,7 @@ template <class S, class T, class Change>
 FLOATOMIC_FUNCTION T transform(T* cell, Change change) {
   using P = active_primitives<S>;
   if constexpr (!S::in_thread) {
-    if (detail::is_shared_word<P>(cell)) {
+    if (detail::needs_atomics<P>(cell)) {
       if constexpr (fits_one_word<P, T>) return detail::cas_loop<P, S>(cell, change);
     }
   }
@@ -50,16 +49,15 @@ FLOATOMIC_FUNCTION T transform(T* cell, Change change) {
 template <bool Returns, class S, class T>
 FLOATOMIC_FUNCTION T exchange(T* cell, T value) {
   using P = active_primitives<S>;
-  using word = word_of<T>;
   if constexpr (moves_per_member<T, S>) {
     detail::change_members(value, [&](member_of<T>& member, int i) {
       member = detail::exchange<Returns, S>(reinterpret_cast<member_of<T>*>(cell) + i, member);
     });
     return value;
   } else {
-    if constexpr (!S::in_thread && fits_one_word<P, T> && P::template swaps<word>) {
-      if (detail::is_shared_word<P>(cell)) {
-        auto* const target = reinterpret_cast<word*>(cell);
+    if constexpr (swaps_natively<P, S, T>) {
+      if (detail::needs_atomics<P>(cell)) {
+        auto* const target = reinterpret_cast<word_of<T>*>(cell);
         if constexpr (Returns) {
           return detail::from_bytes<T>(P::template exchange<S>(target, detail::to_word(value)));
         } else {

@@ -1,0 +1,35 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+#pragma once
+
+// The contract of a back end's `lanes`: its view of the threads of one warp or wave, which can
+// exchange words without going through memory.
+//
+//   mask                          an unsigned word with a bit for each lane
+//   int id()
+//   mask active()                 any set of lanes that are here together, this one included
+//   mask ballot(mask, bool)       the lanes of the mask that vote true
+//   uint32_t shuffle(mask, uint32_t, int source)   the word that lane `source` passes
+//   void sync(mask)               orders memory accesses among the lanes
+//   int highest(mask)
+// If `matches`:
+//   mask match(mask, uint32_t)    the lanes with the same word
+//   bool all_match(mask, word64)
+//   bool glance<IsEager>(address, size)   a quick guess that folding pays
+//   spread survey(address)        unknown, unless all lanes are here and get the same answer
+// If `reduces` as well:
+//   uint32_t greatest(mask, uint32_t)
+//
+// Lanes may split and regroup between any two of these calls. So every lane of a mask must reach
+// every call made with that mask, and a branch around such a call may depend only on the mask or
+// on a vote taken under it. A guess reads a mask of its own, and so is no such vote.
+namespace floatomic::detail {
+
+// How the cells of a full warp lie.
+enum class spread {
+  unknown,
+  one_each,  // ascending, and no two lanes share one
+  runs,      // ascending, and some neighbours share one
+  scattered  // further apart than a cache reaches
+};
+
+}  // namespace floatomic::detail

@@ -1,0 +1,187 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+#pragma once
+
+#include <floatomic/detail/plan/active_backend.hpp>
+#include <floatomic/detail/plan/requirements.hpp>
+
+#include <type_traits>
+
+// Every choice about an update that can be made at compile time is made here, from what the
+// operation says about itself, what the back end has, and what the policy allows. A fast path is
+// taken only where it keeps the meaning. detail/update/ carries the plan out, and decides only what
+// depends on the address or the value. `method_of` reports the same plan.
+namespace floatomic::detail {
+
+// Everything about an update but the type of its cell. Returns is whether the old value is wanted.
+template <class Op, class S, bool Returns, class P = active_primitives<S>>
+struct update_call {
+  using operation = Op;
+  using settings = S;
+  using primitives = P;
+  static constexpr bool returns = Returns;
+};
+
+// How a value is cut into atomic steps.
+enum class strategy {
+  refused,   // A misuse.
+  too_wide,  // This processor has no word for it.
+  plain,     // No other thread touches the cell.
+  one_word,
+  // The rest are for a struct whose members may change one by one.
+  each_member,                     // Each has a plan of its own.
+  one_word_if_aligned,             // One CAS loop is cheaper than one for each member.
+  one_word_if_aligned_and_global,  // The same, where scratch memory needs no loop.
+  members_together,                // Lanes fold whole structs, and then the members are added.
+  lane_pairs                       // The same, with two lanes sharing out two structs' members.
+};
+
+// Whether a read of the cell may settle the call.
+enum class reading {
+  never,
+  in_cas_loop,  // With no lanes to fold in between, the loop's own comparison serves.
+  first,
+  after_survey  // The lanes look at their addresses, and may skip the read or the fold.
+};
+
+// How many lanes must seem to share cells for folding to be tried.
+enum class folding { never, if_many_share, if_any_share };
+
+// What changes the cell.
+enum class writing {
+  cas_loop,
+  instruction,              // The operation's own.
+  instruction_unless_tiny,  // The float add may flush subnormals, which only a tiny operand shows.
+  integer_order,            // An integer min or max on a float's bits.
+  vector_add
+};
+
+struct update_plan {
+  strategy takes = strategy::refused;
+  reading reads = reading::never;
+  folding folds = folding::never;
+  writing in_global = writing::cas_loop, in_scratch = writing::cas_loop;
+  // Whether it uses fetch_extreme, and so must ask has_extreme_at about the address.
+  bool needs_extreme = false;
+};
+
+template <class P, class T>
+inline constexpr bool fits_one_word =
+    (is_word_sized<T> || is_integer<T>) && sizeof(T) <= P::widest_word;
+
+// Whether a store or an exchange is one instruction, and not a CAS loop.
+template <class P, class S, class T>
+inline constexpr bool swaps_natively =
+    !S::in_thread && fits_one_word<P, T> && P::template swaps<word_of<T>>;
+
+// The type in which a back end is handed a T. It sees four integer types, and only min and max see
+// the signed ones.
+template <instruction I, class T>
+constexpr auto native_number_of() {
+  if constexpr (!is_integer<T>) {
+    return static_cast<T*>(nullptr);
+  } else if constexpr (is_extreme<I> && std::is_signed_v<T>) {
+    return static_cast<std::make_signed_t<word_of<T>>*>(nullptr);
+  } else {
+    return static_cast<word_of<T>*>(nullptr);
+  }
+}
+template <instruction I, class T>
+using native_number = std::remove_pointer_t<decltype(native_number_of<I, T>())>;
+
+template <class Call, instruction I, class T, region Region>
+inline constexpr bool can_issue =
+    Call::primitives::template has_native<I, native_number<I, T>, typename Call::settings, Region,
+                                          Call::returns>;
+
+template <class Call, class T, region Region>
+FLOATOMIC_FUNCTION constexpr writing plan_writing() {
+  using S = typename Call::settings;
+  constexpr instruction native = Call::operation::native;
+  if constexpr (is_extreme<native> && is_float_or_double<T>) {
+    // No processor's float min or max has our rule for NaNs. And under propagate_nan, an integer
+    // min would erase the NaN that a racing max had stored.
+    constexpr bool has_both = can_issue<Call, instruction::min, word_of<T>, Region> &&
+                              can_issue<Call, instruction::max, word_of<T>, Region>;
+    return has_both && !S::propagates_nan ? writing::integer_order : writing::cas_loop;
+  } else if constexpr (native != instruction::none && is_number<T>) {
+    if (!can_issue<Call, native, T, Region>) return writing::cas_loop;
+    return S::keeps_subnormals && std::is_same_v<T, float> ? writing::instruction_unless_tiny
+                                                           : writing::instruction;
+  } else {
+    return writing::cas_loop;
+  }
+}
+
+template <class Call, class T>
+FLOATOMIC_FUNCTION constexpr update_plan plan_one_word() {
+  using Op = typename Call::operation;
+  using S = typename Call::settings;
+  constexpr bool has_lanes = !std::is_void_v<typename Call::primitives::lanes>;
+  update_plan chosen;
+  chosen.takes = strategy::one_word;
+  chosen.in_global = plan_writing<Call, T, region::global>();
+  chosen.in_scratch = plan_writing<Call, T, region::scratch>();
+  const bool global_loops = chosen.in_global == writing::cas_loop;
+  const bool scratch_loops = chosen.in_scratch == writing::cas_loop;
+  chosen.needs_extreme = is_extreme<Op::native> && !(global_loops && scratch_loops);
+  if (S::adapts && Op::selects) {
+    // A CAS cannot do without the read, and is bound by memory, so it gains nothing by a survey.
+    const bool surveys = !global_loops && !scratch_loops && !S::in_block;
+    chosen.reads = global_loops && scratch_loops && !has_lanes ? reading::in_cas_loop
+                   : surveys                                   ? reading::after_survey
+                                                               : reading::first;
+  }
+  if (S::adapts && has_lanes && Op::template folds<T>) {
+    // Lanes that meet in a CAS loop take turns, so there every duplicate counts.
+    chosen.folds = global_loops ? folding::if_any_share : folding::if_many_share;
+  }
+  return chosen;
+}
+
+// Starts from the plan of one member, and looks for a way to spend fewer trips to memory.
+template <class Call, class T>
+FLOATOMIC_FUNCTION constexpr update_plan plan_members() {
+  using Op = typename Call::operation;
+  constexpr bool adds = Op::native == instruction::add;
+  update_plan chosen = plan_one_word<Call, member_of<T>>();
+  if (adds && !Call::settings::keeps_subnormals &&
+      can_issue<Call, instruction::add, pack<member_of<T>, 2>, region::global>) {
+    chosen.takes = strategy::members_together;
+    chosen.in_global = writing::vector_add;
+  } else if (adds && chosen.in_global != writing::cas_loop) {
+    const bool pairs_up = !Call::returns && chosen.folds != folding::never;
+    chosen.takes = pairs_up ? strategy::lane_pairs : strategy::members_together;
+  } else if (!Op::selects && fits_one_word<typename Call::primitives, T>) {
+    chosen.takes = chosen.in_scratch == writing::cas_loop
+                       ? strategy::one_word_if_aligned
+                       : strategy::one_word_if_aligned_and_global;
+    chosen.in_global = chosen.in_scratch = writing::cas_loop;
+  } else {
+    chosen.takes = strategy::each_member;
+  }
+  return chosen;
+}
+
+template <class Call, class T>
+FLOATOMIC_FUNCTION constexpr update_plan plan_of() {
+  using Op = typename Call::operation;
+  using S = typename Call::settings;
+  if constexpr (update_misuse<Op, T, S, Call::returns> != misuse::none) {
+    return {strategy::refused};
+  } else if constexpr (S::in_thread) {
+    return {strategy::plain};
+  } else if constexpr (updates_per_member<Op, T, S, Call::returns>) {
+    return plan_members<Call, T>();
+  } else if constexpr (fits_one_word<typename Call::primitives, T>) {
+    return plan_one_word<Call, T>();
+  } else {
+    return {strategy::too_wide};
+  }
+}
+
+// The call that is really made for Op on a T: a subtraction is mostly an add.
+template <class Op, class S, bool Returns, class T,
+          class Other = typename Op::template substitute<T>>
+using call_for = update_call<std::conditional_t<std::is_void_v<Other>, Op, Other>, S, Returns>;
+
+}  // namespace floatomic::detail

@@ -1,0 +1,44 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+#pragma once
+
+#include <floatomic/detail/lanes/fold.hpp>
+#include <floatomic/detail/update/commit.hpp>
+#include <floatomic/detail/update/read_first.hpp>
+
+namespace floatomic::detail {
+
+template <class Call, class T>
+using form_for = scan_form<typename Call::operation, typename Call::settings, T>;
+
+template <class Call, class T>
+using fold_for = lane_fold<typename Call::primitives::lanes, form_for<Call, T>, Call::returns>;
+
+// Updates a cell that is one aligned word, in up to three steps: read first, fold lanes, commit.
+// The first two only spare memory some updates, and the plan may leave out either.
+template <class Call, class T>
+FLOATOMIC_FUNCTION T update_one_word(T* cell, T value) {
+  using P = typename Call::primitives;
+  constexpr update_plan chosen = plan_of<Call, T>();
+
+  [[maybe_unused]] spread cells = spread::unknown;
+  if constexpr (chosen.reads == reading::after_survey)
+    cells = detail::survey<typename P::lanes>(cell);
+
+  word_of<T> seen{};
+  if constexpr (chosen.reads == reading::in_cas_loop) {
+    seen = detail::load_cached_word<P, typename Call::settings>(cell);
+  } else if constexpr (chosen.reads != reading::never) {
+    if (detail::loses_to_read<Call>(cell, value, cells, seen)) return detail::from_bytes<T>(seen);
+  }
+
+  if constexpr (chosen.folds == folding::never) {
+    return detail::commit<Call>(cell, value, seen);
+  } else {
+    constexpr folding usually = chosen.folds;
+    const fold_for<Call, T> fold(cell, value, cells == spread::one_each ? folding::never : usually);
+    return fold.old_value(fold.leads() ? detail::commit<Call>(cell, fold.total(), seen)
+                                       : fold.total());
+  }
+}
+
+}  // namespace floatomic::detail
