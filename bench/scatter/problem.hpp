@@ -37,7 +37,7 @@ void on_host_threads(int count, const Body& body) {
 // make(0), make(1) and so on.
 template <class Make>
 auto tabulate(int count, const Make& make) {
-  const auto values = uninitialised<decltype(make(0))*>(count);
+  auto values = uninitialised<decltype(make(0))*>(count);
   on_host_threads(count, [&](int i) { values(i) = make(i); });
   return values;
 }

@@ -25,7 +25,8 @@ struct with_output {
 
 template <class Kernel, class Out>
 void launch(const Kernel& kernel, const Out& out) {
-  Kokkos::parallel_for("bench", kernel.count, with_output<Kernel, Out>{kernel, out});
+  Kokkos::parallel_for("bench", Kokkos::RangePolicy<space>(0, kernel.count),
+                       with_output<Kernel, Out>{kernel, out});
 }
 
 // Gives a View the spelling of a ScatterView, over Kokkos::atomic_*.
