@@ -13,7 +13,7 @@ namespace kokkos_test {
 
 using fa::scatter_method;
 constexpr scatter_method methods[] = {scatter_method::automatic, scatter_method::private_copies,
-                                      scatter_method::atomics};
+                                      scatter_method::private_pages, scatter_method::atomics};
 using Sum = fa::ScatterSum<double*>;
 
 // A cell cannot be read, so `out(0) = out(1)` could only do nothing.
@@ -49,7 +49,9 @@ void expect_serial_result(const std::vector<T>& pool, const std::vector<T>& star
           Target(target, {method}));
       EXPECT_TRUE(same_bits(download(target), expected))
           << cells << " cells, method " << static_cast<int>(used);
-      EXPECT_TRUE(used == method || method == scatter_method::automatic || cells > 2500);
+      const bool is_gpus_pages = !on_host && method == scatter_method::private_pages;
+      EXPECT_TRUE(used == (is_gpus_pages ? scatter_method::private_copies : method) ||
+                  method == scatter_method::automatic || (!on_host && cells > 2500));
     }
   }
 }
@@ -190,14 +192,47 @@ TEST(Scatter, TakesEveryKindOfPolicyAndAStridedTarget) {
   }
 }
 
-// A GPU's method also runs on host teams, which lets a machine without one test it.
-KERNEL_TEST(Scatter, BlockCopiesWorkOnAnySpace) {
-  const Kokkos::View<double*> target("target", 3);
-  const auto body = KOKKOS_LAMBDA(int i, const Sum::accessor& out) { out(i % 3) += 1; };
-  ASSERT_TRUE((fa::detail::scatter_by_block<fa::detail::add_op, fa::policy<>>(
-      "test", Kokkos::RangePolicy<>(0, 9001), body,
-      fa::detail::cell_array<double*>::of<space>(target), {})));
-  EXPECT_EQ(download(target), (std::vector<double>{3001, 3000, 3000}));
+// Kokkos rounds the count up to whole blocks, in the type of the index.
+KERNEL_TEST(Scatter, CountsUpToTheLargestInt) {
+  constexpr int count = std::numeric_limits<int>::max() - 126;
+  const Kokkos::View<double*> last("last", 1);
+  fa::parallel_scatter(
+      count,
+      KOKKOS_LAMBDA(int i, const Sum::accessor& out) {
+        if (i >= count - 9) out(0) += 1;
+      },
+      Sum(last, {scatter_method::atomics}));
+  EXPECT_EQ(download(last)[0], 9);
+}
+
+struct alignas(32) four_doubles {
+  double a, b, c, d;
+};
+
+// A GPU's method also runs on host teams, which lets a machine without one test it. The first
+// target's copies end on an odd boundary, where the second's may not begin.
+KERNEL_TEST(Scatter, BlockCopiesWorkOnAnySpaceAndKeepAlignment) {
+  using Wide = fa::ScatterSum<four_doubles*>;
+  const Kokkos::View<double*> narrow("narrow", 1026);
+  const Kokkos::View<four_doubles*> wide("wide", 2);
+  const auto body = KOKKOS_LAMBDA(int i, const Sum::accessor& a, const Wide::accessor& b) {
+    a(i % 3) += 1;
+    b(i % 2) += {1, 2, 3, 4};
+  };
+  const fa::scatter_options copies{scatter_method::private_copies};
+  const Sum first(narrow, copies);
+  const Wide second(wide, copies);
+  auto first_job = make_job(first, space());
+  auto second_job = make_job(second, space());
+  const std::string label = "test";
+  const Kokkos::RangePolicy<> range(0, 9001);
+  EXPECT_EQ(fa::detail::scatter_driver(label, range, body).run_on_blocks(first_job, second_job),
+            scatter_method::private_copies);
+  EXPECT_EQ(second_job.lender_for(fa::detail::pass::last).way, fa::detail::route::block);
+  EXPECT_EQ(download(narrow)[0], 3001);
+  EXPECT_EQ(download(narrow)[2], 3000);
+  EXPECT_EQ(download(wide)[1].d, 18000);
+  static_assert(decltype(second_job)::lender::block::alignment == 32);
 }
 
 #if KOKKOS_VERSION >= 40000
@@ -235,8 +270,8 @@ KERNEL_TEST(Scatter, LabelsItsKernelsAndStaysOnItsInstance) {
   tools::set_callbacks({});
   instance.fence();
 
-  EXPECT_EQ(download(target)[3], 10000);
-  EXPECT_EQ(std::count(events.kernels.begin(), events.kernels.end(), "mine"), 3);
+  EXPECT_EQ(download(target)[3], 12500);
+  EXPECT_EQ(std::count(events.kernels.begin(), events.kernels.end(), "mine"), 4);
   for (const std::string& name : events.kernels)
     EXPECT_TRUE(name == "mine" || name.rfind("floatomic::scatter::", 0) == 0) << name;
   for (const std::uint32_t device : events.kernel_devices)

@@ -10,6 +10,8 @@
 
 #include <floatomic/kokkos.hpp>
 
+#include <vector>
+
 struct ordered {
   int rank;
   KOKKOS_FUNCTION bool operator<(const ordered& other) const { return rank < other.rank; }
@@ -48,8 +50,20 @@ void run(const floatomic::ScatterSum<int*>& sums) {
   floatomic::parallel_scatter(
       1, KOKKOS_LAMBDA(int, const floatomic::ScatterSum<int*>::accessor& out) { out(0)++; }, sums);
 }
-#elif defined(SCATTER_OF_RANK_4)              // a scatter target has rank 1, 2 or 3
-const floatomic::ScatterSum<double****> target;
+#elif defined(SCATTER_OF_RANK_9)              // a scatter target has rank 0 to 8
+const floatomic::ScatterSum<double*********> target;
+#elif defined(SCATTER_INTO_A_VECTOR)          // made from a Kokkos::View, DynRankView or OffsetView
+const floatomic::ScatterSum<double*> target(std::vector<double>{});
+#elif defined(REDUCER_BEFORE_TARGET)          // one or more targets, such as
+void run(const floatomic::ScatterSum<double*>& sums, double& total) {
+  floatomic::parallel_scatter(1, 0, Kokkos::Sum<double>(total), sums);
+}
+#elif defined( \
+    SCATTER_VIEW_WITH_OUR_TARGET_FOR_TAG)  // operation is Kokkos::Experimental::ScatterSum
+#include <floatomic/scatter_view.hpp>
+auto make(const Kokkos::View<double*>& view) {
+  return floatomic::create_scatter_view<floatomic::ScatterSum<double*>>(view);
+}
 #elif defined(SCATTER_INTO_WRONG_VIEW)  // the View must be writable, with the scatter's value type
 const floatomic::ScatterSum<double*> target(Kokkos::View<const double*>{});
 #elif defined(SCATTER_WITH_TOO_FEW_INDICES)  // one integer index for each dimension

@@ -9,12 +9,14 @@ enum class scatter_method {
   automatic,
   plain,           ///< No atomics. Only for an execution space with one thread.
   private_copies,  ///< A copy for each host thread or GPU block, where they fit; else atomics.
-  atomics
+  atomics,
+  private_pages  ///< Each host thread copies the pages that it updates. On a GPU, private_copies.
 };
 
 struct scatter_options {
   scatter_method method = scatter_method::automatic;
-  /// The most bytes that all private copies together may take.
+  /// The most bytes that all private copies together may take. A target that is given no options
+  /// may take more, if its View is large.
   std::size_t memory_bound = std::size_t{64} << 20;
 };
 

@@ -21,6 +21,8 @@ struct reproducible_cells {
   using cell = reproducible_cell<Real>;
   using parts = float_parts<Real>;
   using amount = wide<cell::words>;
+  // The status is shared even where the policy says that the cells are not.
+  using all_threads = typename S::template with<device_scope>;
 
   word64* words;
   std::int64_t count;
@@ -45,7 +47,9 @@ struct reproducible_cells {
     return stored;
   }
 
-  FLOATOMIC_FUNCTION void report(unsigned error) const { set_bits(&status->errors, error); }
+  FLOATOMIC_FUNCTION void report(unsigned error) const {
+    detail::update<or_op, false, all_threads>(&status->errors, word64{error});
+  }
 
   // The first pass, which finds each cell's scale. So far a head holds nothing else.
   FLOATOMIC_FUNCTION void measure(std::int64_t index, Real x) const {
@@ -61,7 +65,7 @@ struct reproducible_cells {
     if (split.position > scale || detail::magnitude_bits(x) > bound) return report(past_bound);
     const int unit = scale - cell::extra_digits;
     if (cell::most_truncated != 0 && !is_bounded() && split.has_digits_below(unit)) {
-      detail::update<add_op, false, S>(&status->truncated, word64{1});
+      detail::update<add_op, false, all_threads>(&status->truncated, word64{1});
     }
     fold_and_add(index, split.template in_units<cell::words>(unit));
   }

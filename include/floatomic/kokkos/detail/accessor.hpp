@@ -7,7 +7,7 @@
 
 namespace floatomic::detail {
 
-// What a scatter's functor receives. Cells has a `shape()`, and `at(offset)` gives one of them.
+// What a scatter's functor receives. Cells has a `shape()`, and `at(place)` gives one of them.
 template <class Op, class Cells>
 class scatter_accessor {
  public:
@@ -16,8 +16,9 @@ class scatter_accessor {
   KOKKOS_FUNCTION explicit scatter_accessor(const Cells& cells) : cells_(cells) {}
 
   template <class... Indices>
-  KOKKOS_FUNCTION element<typename Cells::cell, Op> operator()(Indices... indices) const {
-    return element<typename Cells::cell, Op>(cells_.at(cells_.shape().offset(indices...)));
+  KOKKOS_FORCEINLINE_FUNCTION element<typename Cells::cell, Op> operator()(
+      Indices... indices) const {
+    return element<typename Cells::cell, Op>(cells_.at(cells_.shape().place_of(indices...)));
   }
 
   template <class Index>

@@ -28,6 +28,15 @@ class element {
   KOKKOS_FUNCTION void max(const value_type& x) const { contribute<max_op>(x); }
   KOKKOS_FUNCTION void update(const value_type& x) const { contribute<Only>(x); }
 
+  template <class Op = Only, class = std::enable_if_t<std::is_same_v<Op, mul_op>>>
+  KOKKOS_FUNCTION void operator*=(const value_type& x) const {
+    cell_.template contribute<mul_op>(x);
+  }
+  template <class Op = Only, class = std::enable_if_t<std::is_same_v<Op, mul_op>>>
+  KOKKOS_FUNCTION void operator/=(const value_type& x) const {
+    cell_.template contribute<div_op>(x);
+  }
+
  protected:
   Cell cell_;
 

@@ -1,16 +1,12 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 #pragma once
 
-#include <floatomic/kokkos/detail/shape.hpp>
+#include <floatomic/kokkos/detail/cell_array.hpp>
 
 #include <memory>
 #include <stdexcept>
-#include <type_traits>
 
 namespace floatomic::detail {
-
-template <class View>
-using if_view = std::enable_if_t<Kokkos::is_view<View>::value>;
 
 // The cells of a scatter's View, which this keeps alive.
 template <class DataType, class Space>
@@ -18,10 +14,10 @@ class held_view {
  public:
   held_view() = default;
 
-  template <class View, class = if_view<View>>
-  explicit held_view(const View& view)
-      : cells_(cell_array<DataType>::template of<Space>(view)),
-        view_(std::make_shared<View>(view)) {}
+  template <class Array>
+  explicit held_view(const Array& array) : cells_(cell_array<DataType>::template of<Space>(array)) {
+    if constexpr (is_kokkos_array<Array>) view_ = std::make_shared<Array>(array);
+  }
 
   const cell_array<DataType>& cells() const {
     if (!view_) {
@@ -32,7 +28,7 @@ class held_view {
   }
 
  private:
-  cell_array<DataType> cells_{};
+  cell_array<DataType> cells_;
   std::shared_ptr<const void> view_;
 };
 

@@ -9,26 +9,21 @@
 
 namespace floatomic::detail {
 
-// The element type and rank of a View's data type, such as double*[3].
-template <class DataType>
-struct data_type_parts {
-  using value_type = DataType;
-  static constexpr int rank = 0;
-};
-template <class Inner>
-struct data_type_parts<Inner*> {
-  using value_type = typename data_type_parts<Inner>::value_type;
-  static constexpr int rank = data_type_parts<Inner>::rank + 1;
-};
-template <class Inner, std::size_t Extent>
-struct data_type_parts<Inner[Extent]> : data_type_parts<Inner*> {};
+// Which index moves fastest through an array with no gaps: the last, or the first.
+enum class packing { row_major, column_major };
 
-// Where the cells of an array lie. Strides serve every layout, so a functor needs to name none.
+// Where the cells of an array lie. An offset counts cells from the array's first one. Strides serve
+// every layout, so a functor needs to name none.
 template <int Rank>
 struct shape {
-  static_assert(Rank >= 1 && Rank <= 3, "floatomic: a scatter target has rank 1, 2 or 3");
-  std::int64_t extents[Rank];
-  std::int64_t strides[Rank];
+  static_assert(Rank <= 8, "floatomic: a scatter target has rank 0 to 8, as a Kokkos::View does");
+  static constexpr int length = Rank > 0 ? Rank : 1;
+
+  // Rank 0 has one dimension of one cell, which takes no index.
+  std::int64_t extents[length] = {1};
+  std::int64_t strides[length] = {1};
+  std::int64_t first_indices[length] = {};  // Not zero in an OffsetView.
+  std::int64_t offset_of_zeros = 0;         // Where indices that are all 0 would lead.
 
   KOKKOS_FUNCTION std::int64_t size() const {
     std::int64_t cells = 1;
@@ -36,70 +31,102 @@ struct shape {
     return cells;
   }
 
+  // An offset is the sum of two parts: the start of a row, and the last index's place in that row.
+  struct place {
+    std::int64_t row_start, in_row;
+  };
+
   template <class... Indices>
-  KOKKOS_FUNCTION std::int64_t offset(Indices... indices) const {
+  KOKKOS_FORCEINLINE_FUNCTION place place_of(Indices... indices) const {
     static_assert(sizeof...(Indices) == Rank && (!std::is_floating_point_v<Indices> && ...),
                   "floatomic: give one integer index for each dimension of the scatter target");
-    const std::int64_t at[] = {static_cast<std::int64_t>(indices)...};
-    std::int64_t sum = 0;
-    for (int d = 0; d < Rank; ++d) {
+    constexpr int last = length - 1;
+    const std::int64_t at[length + sizeof...(Indices)] = {static_cast<std::int64_t>(indices)...};
 #if defined(KOKKOS_ENABLE_DEBUG_BOUNDS_CHECK)
-      if (at[d] < 0 || at[d] >= extents[d]) Kokkos::abort("floatomic: scatter index out of bounds");
-#endif
-      sum += at[d] * strides[d];
+    for (int d = 0; d < length; ++d) {
+      if (at[d] < first_indices[d] || at[d] >= first_indices[d] + extents[d])
+        Kokkos::abort("floatomic: scatter index out of bounds");
     }
-    return sum;
+#endif
+    const std::int64_t before_row = first_indices[last] * strides[last];
+    std::int64_t row_start = offset_of_zeros + before_row;
+    for (int d = 0; d < last; ++d) row_start += at[d] * strides[d];
+    return {row_start, at[last] * strides[last] - before_row};
   }
 
-  // The same extents in row-major order, with cells `spacing` apart.
-  KOKKOS_FUNCTION shape packed(std::int64_t spacing = 1) const {
+  KOKKOS_FUNCTION void find_offset_of_zeros() {
+    offset_of_zeros = 0;
+    for (int d = 0; d < length; ++d) offset_of_zeros -= first_indices[d] * strides[d];
+  }
+
+  // The same indices with no gaps but `spacing` between neighbours.
+  KOKKOS_FUNCTION shape packed(packing order, std::int64_t spacing = 1) const {
     shape result = *this;
-    for (int d = Rank - 1; d >= 0; --d) {
+    for (int step = 0; step < length; ++step) {
+      const int d = order == packing::row_major ? length - 1 - step : step;
       result.strides[d] = spacing;
       spacing *= extents[d];
     }
+    result.find_offset_of_zeros();
     return result;
   }
 
-  // The offset here of the cell that `packed()` has at `position`.
-  KOKKOS_FUNCTION std::int64_t offset_of_packed(std::int64_t position) const {
-    std::int64_t sum = 0;
-    for (int d = Rank - 1; d > 0; --d) {
-      sum += position % extents[d] * strides[d];
-      position /= extents[d];
-    }
-    return sum + position * strides[0];
+  // The packing whose neighbours are also neighbours here.
+  packing nearest_packing() const {
+    return strides[0] < strides[length - 1] ? packing::column_major : packing::row_major;
   }
 };
 
-// A View with its layout and memory space taken out of its type.
-template <class DataType>
-struct cell_array {
-  using value_type = typename data_type_parts<DataType>::value_type;
-  static constexpr int rank = data_type_parts<DataType>::rank;
+// Finds the cells of an array by their position, which is their offset in a packed copy of it.
+template <int Rank>
+class cell_positions {
+  static constexpr int length = shape<Rank>::length;
 
-  value_type* data;
-  detail::shape<rank> shape;
+ public:
+  cell_positions() = default;
 
-  template <class Space, class View>
-  static cell_array of(const View& view) {
-    using parts = data_type_parts<typename View::data_type>;
-    constexpr bool fits =
-        std::is_same_v<typename parts::value_type, value_type> && parts::rank == rank;
-    static_assert(fits,
-                  "floatomic: the View must be writable, with the scatter's value type and rank");
-    static_assert(Kokkos::SpaceAccessibility<typename Space::execution_space,
-                                             typename View::memory_space>::accessible,
-                  "floatomic: the scatter's execution space cannot reach this View; name the "
-                  "View's space as the second template argument");
-    cell_array cells{};
-    if constexpr (fits) cells.data = view.data();
-    for (int d = 0; d < rank; ++d) {
-      cells.shape.extents[d] = static_cast<std::int64_t>(view.extent(static_cast<unsigned>(d)));
-      cells.shape.strides[d] = static_cast<std::int64_t>(view.stride(static_cast<unsigned>(d)));
+  KOKKOS_FUNCTION cell_positions(const shape<Rank>& array, packing order) {
+    std::int64_t packed_stride = 1;
+    for (int step = 0; step < length; ++step) {
+      const int d = order == packing::row_major ? length - 1 - step : step;
+      extents_[step] = array.extents[d];
+      strides_[step] = array.strides[d];
+      is_packed_ &= extents_[step] == 1 || strides_[step] == packed_stride;
+      packed_stride *= extents_[step];
     }
-    return cells;
   }
+
+  KOKKOS_FUNCTION std::int64_t offset_of(std::int64_t position) const {
+    if (is_packed_) return position;
+    std::int64_t offset = 0;
+    for (int step = 0; step < length - 1; ++step) {
+      offset += position % extents_[step] * strides_[step];
+      position /= extents_[step];
+    }
+    return offset + position * strides_[length - 1];
+  }
+
+  // Calls `use(position, offset)` for a range of positions, dividing only once for each run along
+  // the fastest index.
+  template <class Use>
+  void for_each(std::int64_t begin, std::int64_t end, Use use) const {
+    if (is_packed_) {
+      for (std::int64_t position = begin; position < end; ++position) use(position, position);
+      return;
+    }
+    while (begin < end) {
+      const std::int64_t run_end = begin - begin % extents_[0] + extents_[0];
+      for (std::int64_t offset = offset_of(begin); begin < run_end && begin < end; ++begin) {
+        use(begin, offset);
+        offset += strides_[0];
+      }
+    }
+  }
+
+ private:
+  // The fastest dimension comes first.
+  std::int64_t extents_[length] = {}, strides_[length] = {};
+  bool is_packed_ = true;
 };
 
 }  // namespace floatomic::detail

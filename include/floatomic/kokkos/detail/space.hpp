@@ -3,6 +3,7 @@
 
 #include <Kokkos_Core.hpp>
 
+#include <cstdint>
 #include <type_traits>
 
 namespace floatomic::detail {
@@ -18,5 +19,12 @@ struct require_space {
 
 template <class Space>
 using checked_space = typename require_space<Space>::type;
+
+template <class Space>
+inline constexpr bool runs_on_host =
+    Kokkos::SpaceAccessibility<Space, Kokkos::HostSpace>::accessible;
+
+template <class Space>
+using long_range = Kokkos::RangePolicy<Space, Kokkos::IndexType<std::int64_t>>;
 
 }  // namespace floatomic::detail
