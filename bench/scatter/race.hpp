@@ -6,6 +6,7 @@
 #include "support/suite.hpp"
 
 #include <Kokkos_ScatterView.hpp>
+#include <floatomic/scatter_view.hpp>
 
 #include <functional>
 #include <memory>
@@ -123,6 +124,7 @@ class entrants {
                                            floatomic::ScatterMin<data_type>>;
     return {
         by_parallel_scatter<target_type>("parallel_scatter"),
+        by_scatter_view<floatomic::ScatterView>("ScatterView"),
         by_atomic_view(),
         by_kokkos_atomics(),
         by_scatter_view<Kokkos::Experimental::ScatterView>("Kokkos ScatterView"),

@@ -44,7 +44,10 @@ void race(benchmark::State& state, const std::vector<trial>& trials) {
   std::vector<std::vector<double>> times(trials.size());
   for (std::size_t turn = 0; turn < rounds * trials.size(); ++turn) {
     const std::size_t who = (turn + turn / trials.size()) % trials.size();
-    if (std::accumulate(times[who].begin(), times[who].end(), 0.0) > enough_seconds) continue;
+    // A first run on the host also pays for fresh memory, so the median needs three.
+    const bool is_settled = on_gpu || times[who].size() >= 3;
+    const double seconds = std::accumulate(times[who].begin(), times[who].end(), 0.0);
+    if (seconds > (is_settled ? 1 : 10) * enough_seconds) continue;
     times[who].push_back(trials[who].run());
     // The second run shows whether anything is left over from the first.
     if (times[who].size() <= 2 && !trials[who].is_correct()) {

@@ -7,7 +7,11 @@ add_executable(kokkos_bounds_test bounds.cpp)
 target_compile_definitions(kokkos_bounds_test PRIVATE KOKKOS_ENABLE_DEBUG_BOUNDS_CHECK=)
 target_link_libraries(kokkos_bounds_test PRIVATE floatomic_test_base)
 
-foreach(test kokkos_test kokkos_bounds_test)
+# A program of its own, as it replaces the allocator.
+add_executable(kokkos_memory_test memory.cpp allocator.cpp)
+target_link_libraries(kokkos_memory_test PRIVATE floatomic_test_base)
+
+foreach(test kokkos_test kokkos_bounds_test kokkos_memory_test)
   floatomic_use_kernels(${test} KOKKOS)
   floatomic_add_test(${test} ${test})
   set_tests_properties(${test} PROPERTIES LABELS kokkos)

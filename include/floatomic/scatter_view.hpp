@@ -1,0 +1,76 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+#pragma once
+
+#include <Kokkos_ScatterView.hpp>
+#include <floatomic/kokkos/scatter/view_members.hpp>
+
+#include <type_traits>
+
+namespace floatomic {
+
+/// Kokkos::Experimental::ScatterView, with its arguments, defaults, tags and members.
+template <class DataType, class Layout = Kokkos::DefaultExecutionSpace::array_layout,
+          class Device = Kokkos::DefaultExecutionSpace, class Op = Kokkos::Experimental::ScatterSum,
+          class Duplication = detail::default_duplication<Device>,
+          class Contribution = detail::default_contribution<Device, Duplication>>
+class ScatterView
+    : public Kokkos::Experimental::ScatterView<DataType, Layout, Device, Op,
+                                               detail::ours<Duplication>, Contribution> {
+  using base = Kokkos::Experimental::ScatterView<DataType, Layout, Device, Op,
+                                                 detail::ours<Duplication>, Contribution>;
+
+ public:
+  using base::base;
+  ScatterView() = default;
+
+  template <class OtherDataType, class OtherDevice>
+  KOKKOS_FUNCTION ScatterView(
+      const ScatterView<OtherDataType, Layout, OtherDevice, Op, Duplication, Contribution>& other)
+      : base(typename base::inside_type(other.inside_)) {}
+
+ private:
+  template <class, class, class, class, class, class>
+  friend class ScatterView;
+};
+
+/// A ScatterView for the View. A tag that is void stands for Kokkos' default.
+template <class Op = Kokkos::Experimental::ScatterSum, class Duplication = void,
+          class Contribution = void, class DataType, class... Properties>
+auto create_scatter_view(const Kokkos::View<DataType, Properties...>& view) {
+  using view_type = Kokkos::View<DataType, Properties...>;
+  using device = typename view_type::device_type;
+  using duplication = std::conditional_t<std::is_void_v<Duplication>,
+                                         detail::default_duplication<device>, Duplication>;
+  using contribution =
+      std::conditional_t<std::is_void_v<Contribution>,
+                         detail::default_contribution<device, duplication>, Contribution>;
+  return ScatterView<DataType, typename view_type::array_layout, device, Op, duplication,
+                     contribution>(view);
+}
+
+template <class Op, class DataType, class... Properties>
+auto create_scatter_view(Op /*tag*/, const Kokkos::View<DataType, Properties...>& view) {
+  return floatomic::create_scatter_view<Op>(view);
+}
+
+template <class Op, class Duplication, class Contribution, class DataType, class... Properties>
+auto create_scatter_view(Op /*tag*/, Duplication /*tag*/, Contribution /*tag*/,
+                         const Kokkos::View<DataType, Properties...>& view) {
+  return floatomic::create_scatter_view<Op, Duplication, Contribution>(view);
+}
+
+/// Combines what the ScatterView holds into the View, and does not clear it.
+template <class... ViewArguments, class... Arguments>
+void contribute(const typename ScatterView<Arguments...>::execution_space& space,
+                const Kokkos::View<ViewArguments...>& destination,
+                const ScatterView<Arguments...>& source) {
+  source.contribute_into(space, destination);
+}
+
+template <class... ViewArguments, class... Arguments>
+void contribute(const Kokkos::View<ViewArguments...>& destination,
+                const ScatterView<Arguments...>& source) {
+  source.contribute_into(destination);
+}
+
+}  // namespace floatomic
