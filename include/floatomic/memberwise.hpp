@@ -10,8 +10,8 @@ namespace floatomic {
 /// The layout that a `memberwise` specialisation names: Count members, from the first byte on.
 template <class Member, int Count>
 struct members {
-  static_assert(detail::is_float_or_double<Member> && Count >= 2 && Count <= 4,
-                "floatomic: a member-wise type has two to four floats or doubles");
+  static_assert(detail::is_float_or_double<Member> && Count >= 1,
+                "floatomic: the members of a member-wise type are floats or doubles");
   using member_type = Member;
   static constexpr int count = Count;
 };
@@ -20,7 +20,8 @@ namespace detail {
 
 struct no_members {};
 
-// For library templates, which are member-wise only for some of their arguments.
+// For library templates, which are declared only for some of their arguments. A longer
+// Kokkos::Array is an aggregate like any other, so that operators which a program gives it count.
 template <class Member, std::size_t Count>
 using members_if_float = std::conditional_t<is_float_or_double<Member> && Count >= 2 && Count <= 4,
                                             members<Member, static_cast<int>(Count)>, no_members>;

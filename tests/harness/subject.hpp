@@ -12,7 +12,7 @@
 namespace harness {
 
 // A value of any type under test: its members, or its value and its index.
-using value = std::array<double, 4>;
+using value = std::array<double, 9>;
 
 // A binary floating-point format, modelled without the library.
 struct format {

@@ -59,7 +59,7 @@ void enrol_kokkos_types() {
   enrol<Kokkos::complex<float>>({"complex_float", binary32, 2});
   enrol<Kokkos::complex<double>>({"complex_double", binary64, 2});
   enrol<Kokkos::pair<float, float>>({"kokkos_pair", binary32, 2, meaning::lexical});
-  enrol<Kokkos::Array<double, 3>>({"array_of_doubles", binary64, 3});
+  enrol<Kokkos::Array<double, 9>>({"array_of_doubles", binary64, 9});
   enrol<Kokkos::ValLocScalar<double, int>>({"val_loc", binary64, 1, meaning::indexed, 4});
 #if defined(KOKKOS_HALF_T_IS_FLOAT) && !KOKKOS_HALF_T_IS_FLOAT
   enrol<Kokkos::Experimental::half_t>({"half", binary16});

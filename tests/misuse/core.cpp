@@ -67,7 +67,7 @@ void misuse() {
   fa::max_identity<opaque>();
 #elif defined(INDEXED_INTEGER)         // indexed takes a float or double
   fa::atomic_min(cell<fa::indexed<int, int>>(), {});
-#elif defined(INTEGER_MEMBERS)         // two to four floats or doubles
+#elif defined(INTEGER_MEMBERS)         // member-wise type are floats or doubles
   fa::members<int, 2>{};
 #endif
 }

@@ -40,15 +40,31 @@ constexpr bool fills(std::size_t bytes) {
   return (bytes + alignof(T) - 1) / alignof(T) * alignof(T) == sizeof(T);
 }
 
-// How many members of type Member make up all of T: 2 to 4, or else 0.
-template <class T, class Member, class... Found>
+template <class Member, std::size_t /*Place*/>
+using exactly_at = exactly<Member>;
+
+// Whether a Member for each place, and then the Further values, initialise a T.
+template <class T, class Member, class... Further, std::size_t... Places>
+constexpr bool accepts(std::index_sequence<Places...> /*places*/) {
+  return compiles<braced, T, exactly_at<Member, Places>..., Further...>;
+}
+
+// How many members of type Member make up all of T, or else 0. It bisects between a number of them
+// that T accepts and one that is too many.
+template <class T, class Member, std::size_t Found = 0,
+          std::size_t TooMany = sizeof(T) / sizeof(Member) + 1>
 constexpr int count_members() {
-  constexpr int found = sizeof...(Found);
-  if constexpr (found < 4 && compiles<braced, T, Found..., exactly<Member>>) {
-    return count_members<T, Member, Found..., exactly<Member>>();
+  constexpr std::size_t middle = (Found + TooMany) / 2;
+  using places = std::make_index_sequence<middle>;
+  if constexpr (middle == 0) {
+    return 0;
+  } else if constexpr (middle == Found) {
+    constexpr bool has_more = accepts<T, Member, anything>(places{});
+    return fills<T>(Found * sizeof(Member)) && !has_more ? static_cast<int>(Found) : 0;
+  } else if constexpr (accepts<T, Member>(places{})) {
+    return count_members<T, Member, middle, TooMany>();
   } else {
-    constexpr bool is_packed = fills<T>(found * sizeof(Member));
-    return found >= 2 && is_packed && !compiles<braced, T, Found..., anything> ? found : 0;
+    return count_members<T, Member, Found, middle>();
   }
 }
 

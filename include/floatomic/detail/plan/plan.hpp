@@ -28,6 +28,7 @@ enum class strategy {
   plain,     // No other thread touches the cell.
   one_word,
   // The rest are for a struct whose members may change one by one.
+  in_parts,                        // Each few members have a plan of their own.
   each_member,                     // Each has a plan of its own.
   one_word_if_aligned,             // One CAS loop is cheaper than one for each member.
   one_word_if_aligned_and_global,  // The same, where scratch memory needs no loop.
@@ -162,6 +163,10 @@ FLOATOMIC_FUNCTION constexpr update_plan plan_members() {
   return chosen;
 }
 
+// A part fits the widest vector instruction, and lanes can fold it without running out of
+// registers.
+inline constexpr int members_in_part = 4;
+
 template <class Call, class T>
 FLOATOMIC_FUNCTION constexpr update_plan plan_of() {
   using Op = typename Call::operation;
@@ -171,7 +176,13 @@ FLOATOMIC_FUNCTION constexpr update_plan plan_of() {
   } else if constexpr (S::in_thread) {
     return {strategy::plain};
   } else if constexpr (updates_per_member<Op, T, S, Call::returns>) {
-    return plan_members<Call, T>();
+    if constexpr (member_count<T> > members_in_part) {
+      update_plan chosen = plan_members<Call, pack<member_of<T>, members_in_part>>();
+      chosen.takes = strategy::in_parts;
+      return chosen;
+    } else {
+      return plan_members<Call, T>();
+    }
   } else if constexpr (fits_one_word<typename Call::primitives, T>) {
     return plan_one_word<Call, T>();
   } else {

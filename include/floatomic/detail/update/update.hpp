@@ -2,6 +2,7 @@
 #pragma once
 
 #include <floatomic/detail/plan/plan.hpp>
+#include <floatomic/detail/update/in_parts.hpp>
 #include <floatomic/detail/update/one_word.hpp>
 #include <floatomic/detail/update/per_member.hpp>
 
@@ -57,6 +58,8 @@ FLOATOMIC_FUNCTION T update(T* cell, T value) {
         detail::require_one_word<P>(cell);
         if constexpr (takes == strategy::one_word)
           return detail::update_one_word<Call>(cell, value);
+      } else if constexpr (takes == strategy::in_parts) {
+        return detail::update_in_parts<Call>(cell, value);
       } else {
         return detail::update_per_member<Call>(cell, value);
       }
