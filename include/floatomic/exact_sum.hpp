@@ -54,6 +54,17 @@ class exact_real {
   unsigned flags_ = 0;
 };
 
+// Lets the library take a sum of structs apart.
+struct sum_members {
+  template <class Sum>
+  static constexpr int count = reals_of<typename Sum::value_type>::count;
+
+  template <class Sum>
+  static FLOATOMIC_FUNCTION auto& at(Sum& sum, int member) {
+    return sum.members_[member];
+  }
+};
+
 // A namespace of its own keeps our functions out of argument-dependent lookup on this type.
 namespace isolated {
 
@@ -90,6 +101,8 @@ class exact_sum {
   }
 
  private:
+  friend sum_members;
+
   template <bool Negates>
   FLOATOMIC_FUNCTION exact_sum& add(const T& x) {
     const auto reals = detail::reals_in(x);
@@ -103,6 +116,12 @@ class exact_sum {
 };
 
 }  // namespace isolated
+
+template <class T>
+inline constexpr bool is_exact_sum = false;
+template <class T>
+inline constexpr bool is_exact_sum<isolated::exact_sum<T>> = true;
+
 }  // namespace detail
 
 using detail::isolated::exact_sum;

@@ -3,6 +3,7 @@
 
 #include <floatomic/kokkos/detail/reduction_start.hpp>
 #include <floatomic/kokkos/detail/space.hpp>
+#include <floatomic/kokkos/detail/wide_team_sums.hpp>
 #include <floatomic/kokkos/value_types.hpp>
 
 #include <type_traits>
