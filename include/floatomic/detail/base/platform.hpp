@@ -88,3 +88,10 @@
 #else
 #define FLOATOMIC_FLATTEN
 #endif
+
+// Neither inlined nor cloned. GCC forgets to flatten a clone.
+#if defined(__clang__)
+#define FLOATOMIC_APART __attribute__((noinline))
+#else
+#define FLOATOMIC_APART __attribute__((noinline, noclone))
+#endif

@@ -142,9 +142,9 @@ struct share_kernel<Functor, Range, type_list<Lenders...>, type_list<Values...>>
  private:
   // A function of its own, so that each loop has all the registers.
   template <class Facts>
-  FLOATOMIC_FLATTEN __attribute__((noinline)) void run(
-      Facts facts, std::int64_t begin, std::int64_t end, Values&... values,
-      const typename Lenders::cells&... cells) const {
+  FLOATOMIC_FLATTEN FLOATOMIC_APART void run(Facts facts, std::int64_t begin, std::int64_t end,
+                                             Values&... values,
+                                             const typename Lenders::cells&... cells) const {
     const Range points = range;
     const auto loop = [&](const typename Lenders::accessor&... accessors) {
       for (std::int64_t i = begin; i < end; ++i) points.call(functor, i, accessors..., values...);
