@@ -2,9 +2,6 @@
 #pragma once
 
 #include <floatomic/detail/exact/fixed_point.hpp>
-#include <floatomic/detail/plan/active_backend.hpp>
-
-#include <stdexcept>
 
 namespace floatomic {
 namespace detail {
@@ -92,11 +89,7 @@ class exact_sum {
     unsigned errors = 0;
     pack<real, count> result;
     for (int m = 0; m < count; ++m) result.at[m] = members_[m].value(errors);
-#if defined(FLOATOMIC_PASS_HOST)
-    if (errors != 0) throw std::overflow_error(sum_error_text(errors));
-#else
-    if (errors != 0) native_primitives::stop(sum_error_text(errors));
-#endif
+    detail::raise_sum_errors(errors);
     return detail::from_bytes<T>(result);
   }
 

@@ -45,7 +45,7 @@ MPI_Op exact_sum_op() {
   return detail::mpi_operation<exact_sum<T>, detail::mpi_combine<detail::add_op, policy<>>>();
 }
 
-/// The last argument of ScatterReproducibleSum::accumulate, to sum over a communicator.
+/// The last argument of a reproducible `contribute` or `accumulate`, to sum over a communicator.
 using ranks = detail::mpi_ranks;
 
 }  // namespace floatomic::mpi

@@ -73,4 +73,28 @@ void contribute(const Kokkos::View<ViewArguments...>& destination,
   source.contribute_into(destination);
 }
 
+/// The same for a ScatterReproducible, with the sums over all of a floatomic::mpi::ranks.
+template <class... ViewArguments, class DataType, class Layout, class Device, class Op,
+          class... Tags, class Ranks>
+void contribute(const typename Device::execution_space& space,
+                const Kokkos::View<ViewArguments...>& destination,
+                const ScatterView<DataType, Layout, Device, Op, Tags...>& source,
+                const Ranks& ranks) {
+  constexpr bool is_reproducible = std::is_same_v<Op, ScatterReproducible>;
+  static_assert(is_reproducible,
+                "floatomic: only a ScatterReproducible contributes over ranks; reduce any other "
+                "result with MPI");
+  static_assert(std::is_class_v<Ranks>,
+                "floatomic: wrap the communicator in floatomic::mpi::ranks");
+  if constexpr (is_reproducible && std::is_class_v<Ranks>)
+    source.contribute_into(space, destination, ranks);
+}
+
+template <class... ViewArguments, class... Arguments, class Ranks>
+void contribute(const Kokkos::View<ViewArguments...>& destination,
+                const ScatterView<Arguments...>& source, const Ranks& ranks) {
+  floatomic::contribute(typename ScatterView<Arguments...>::execution_space(), destination, source,
+                        ranks);
+}
+
 }  // namespace floatomic

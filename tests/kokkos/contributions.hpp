@@ -30,6 +30,14 @@ std::vector<contribution<Real>> hard_contributions(std::size_t cells) {
   return all;
 }
 
+// What a serial loop gives, with a local_sum for each cell.
+template <class Real>
+std::vector<Real> local_sums(std::size_t cells, const std::vector<contribution<Real>>& all) {
+  std::vector<fa::local_sum<Real>> sums(cells);
+  for (const auto& c : all) sums[c.cell] += c.value;
+  return {sums.begin(), sums.end()};
+}
+
 // Runs the contributions through an accessor of the target.
 template <class Target>
 struct contribute {

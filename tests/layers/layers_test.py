@@ -18,7 +18,7 @@ LAYERS = [
     r"detail/exact/.+",
     r"detail/lanes/.+",
     r"detail/update/.+",
-    r"atomic\.hpp|exact_sum\.hpp",
+    r"atomic\.hpp|exact_sum\.hpp|local_sum\.hpp",
     r"mpi/.+|mpi\.hpp",
     r"kokkos/detail/.+|kokkos/value_types\.hpp|kokkos/scatter_options\.hpp",
     r"kokkos/scatter/.+",

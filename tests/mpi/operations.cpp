@@ -7,6 +7,8 @@
 #include <floatomic/mpi.hpp>
 #if defined(FLOATOMIC_HAS_KOKKOS)
 #include "kokkos/contributions.hpp"
+
+#include <floatomic/scatter_view.hpp>
 #endif
 
 #include <gtest/gtest.h>
@@ -148,6 +150,46 @@ TEST(Mpi, EveryRankHearsThatViewsOfOneSizeDiffer) {
   expect_names("value type", is_odd_one ? refusal<float*>(all, 6) : refusal<double*>(all, 6));
   expect_names("value type",
                is_odd_one ? refusal<Kokkos::complex<float>*>(all, 0) : refusal<double*>(all, 0));
+}
+
+// Runs the contributions through a ScatterReproducible of so many cells, into `target`.
+void contribute_over_ranks(const Kokkos::View<double*>& target, std::size_t cells,
+                           const std::vector<contribution<double>>& own) {
+  const auto sums =
+      fa::create_scatter_view<fa::ScatterReproducible>(Kokkos::View<double*>("shape", cells));
+  const auto terms = upload(own);
+  Kokkos::parallel_for(
+      own.size(), KOKKOS_LAMBDA(std::size_t i) { sums.access()(terms(i).cell) += terms(i).value; });
+  fa::contribute(target, sums, fa::mpi::ranks(MPI_COMM_WORLD));
+}
+
+TEST(Mpi, AReproducibleScatterViewGivesTheBitsOfASerialLoop) {
+  constexpr std::size_t cells = 70000;
+  auto all = hard_contributions<double>(300);
+  all.insert(all.end(), {{cells - 1, inf},
+                         {cells - 1, -inf},
+                         {cells - 2, 1e308},
+                         {cells - 2, 1e308},
+                         {cells - 2, -1e308}});
+  const auto target = upload(std::vector<double>(cells));
+  contribute_over_ranks(target, cells, share_of(all));
+  EXPECT_TRUE(same_bits(download(target), local_sums(cells, all)));
+}
+
+TEST(Mpi, EveryRankHearsOfAScatterViewsErrorAndKeepsItsView) {
+  const bool is_odd_one = rank == ranks - 1;
+  const std::vector<double> start = {1, is_odd_one ? 1e308 : 0};
+  const auto target = upload(start);
+  EXPECT_THROW(
+      contribute_over_ranks(target, 2, share_of<contribution<double>>({{0, 1}, {1, 1e308}})),
+      std::overflow_error);
+  EXPECT_THROW(contribute_over_ranks(is_odd_one ? upload<double>({0}) : target, 2, {{0, 1}}),
+               std::invalid_argument);
+  if (ranks > 1) {
+    EXPECT_THROW(contribute_over_ranks(target, is_odd_one ? 1 : 2, {{0, 1}}),
+                 std::invalid_argument);
+  }
+  EXPECT_EQ(download(target), start);
 }
 
 TEST(Mpi, ASumNeedsOneGroupOfRanks) {

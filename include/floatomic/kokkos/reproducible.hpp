@@ -5,6 +5,7 @@
 #include <floatomic/kokkos/parallel_scatter.hpp>
 #include <floatomic/kokkos/reducers.hpp>
 #include <floatomic/kokkos/scatter/reproducible_job.hpp>
+#include <floatomic/local_sum.hpp>
 
 #include <stdexcept>
 #include <type_traits>

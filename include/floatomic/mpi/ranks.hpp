@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 #pragma once
 
+#include <floatomic/detail/exact/bins.hpp>
 #include <floatomic/detail/exact/reproducible_cell.hpp>
 #include <floatomic/mpi/handles.hpp>
 
@@ -61,6 +62,10 @@ class mpi_ranks {
     ranks.reduce(&status->truncated, 1, MPI_UINT64_T, MPI_SUM);
   }
 
+  friend void share_totals(const mpi_ranks& ranks, bin_total* totals, std::int64_t count) {
+    ranks.reduce(totals, count, mpi_datatype<bin_total>(), mpi_operation<bin_total, join_totals>());
+  }
+
   friend void share_errors(const mpi_ranks& ranks, word64* errors) {
     ranks.reduce(errors, 1, MPI_UINT64_T, MPI_BOR);
   }
@@ -79,6 +84,13 @@ class mpi_ranks {
     template <class Stored>
     Stored operator()(const Stored& a, const Stored& b) const {
       return reproducible_cell<Real>::joined(a, b);
+    }
+  };
+
+  struct join_totals {
+    bin_total operator()(bin_total a, const bin_total& b) const {
+      a.add(b);
+      return a;
     }
   };
 

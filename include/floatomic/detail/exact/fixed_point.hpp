@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 #pragma once
 
+#include <floatomic/detail/exact/sum_errors.hpp>
 #include <floatomic/detail/exact/wide_integer.hpp>
 #include <floatomic/detail/meaning/operations/add.hpp>
 
@@ -12,26 +13,6 @@
 // steps, so no compiler flag or rounding mode changes them. Infinities and NaNs travel beside the
 // integer, as flags.
 namespace floatomic::detail {
-
-// What a sum has met besides finite numbers, and what went wrong in it.
-enum sum_flag : unsigned {
-  met_plus_infinity = 1,
-  met_minus_infinity = 2,
-  met_nan = met_plus_infinity | met_minus_infinity,
-  overflowed = 4,
-  too_many = 8,
-  past_bound = 16,
-  sum_errors = overflowed | too_many | past_bound
-};
-
-FLOATOMIC_FUNCTION const char* sum_error_text(unsigned flags) {
-  if ((flags & past_bound) != 0) {
-    return "floatomic: a contribution to a reproducible sum is past the given bound or, with no "
-           "bound, larger than in the first pass";
-  }
-  if ((flags & too_many) != 0) return "floatomic: too many contributions to a reproducible sum";
-  return "floatomic: a reproducible sum of finite numbers overflows its type";
-}
 
 // A float, a double, or the members of a complex number or other struct of them.
 template <class T, bool = add_op::kind_of<T> == kind::memberwise>
@@ -131,6 +112,31 @@ FLOATOMIC_FUNCTION Real rounded(const wide<Words>& sum, int unit, unsigned& flag
     bits = format::infinity;
   }
   return detail::from_bytes<Real>(static_cast<word>(bits | (sum.is_negative() ? format::sign : 0)));
+}
+
+// What a target held, plus sum times 2^sum_unit, rounded once. A zero sum leaves the target's bits.
+//
+// The sum is below 2^178. The two are added in four words, which hold the larger one whole, with at
+// least a word to spare below it. The smaller may lose digits:
+//  - An old value that does is still able to break a tie in the sum, so it keeps a sticky bit.
+//  - A sum that does is below 2^-14 of the old value's last digit, and cannot change it.
+template <class Real, int Words>
+FLOATOMIC_FUNCTION Real rounded_onto(Real target, const wide<Words>& sum, int sum_unit,
+                                     unsigned flags, unsigned& errors) {
+  if (flags == 0 && sum.is_zero()) return target;
+  Real result;
+  if (detail::magnitude_bits(target) == 0) {
+    result = detail::rounded<Real>(sum, sum_unit, flags);
+  } else {
+    const float_parts<Real> old(target);
+    flags |= old.flags;
+    const int unit = sum_unit - 64 > old.position - 192 ? sum_unit - 64 : old.position - 192;
+    result = detail::rounded<Real>(sum.template shifted<4>(sum_unit - unit) +
+                                       old.with_sticky_bit(unit).template in_units<4>(unit),
+                                   unit, flags);
+  }
+  errors |= flags & sum_errors;
+  return result;
 }
 
 }  // namespace floatomic::detail

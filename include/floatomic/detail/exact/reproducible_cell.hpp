@@ -63,25 +63,10 @@ struct reproducible_cell {
     return cell;
   }
 
-  // What the target held, plus the cell, rounded once. The two are added in four words, which hold
-  // the larger one whole, with at least a word to spare below it. The smaller may lose digits:
-  //  - An old value that does is still able to break a tie in the sum, so it keeps a sticky bit.
-  //  - A sum that does is below 2^-14 of the old value's last digit, and cannot change it.
   static FLOATOMIC_FUNCTION Real added_to(Real target, const stored& cell, int scale,
                                           unsigned& errors) {
-    const wide<words> sum = sum_in(cell);
-    unsigned flags = cell.at[head] & met_nan;
-    if (flags == 0 && sum.highest_bit() < 0) return target;
-    const parts old(target);
-    flags |= old.flags;
-    const int sum_unit = scale - extra_digits;
-    const int unit = sum_unit - 64 > old.position - 192 ? sum_unit - 64 : old.position - 192;
-    const Real result =
-        detail::rounded<Real>(sum.template shifted<4>(sum_unit - unit) +
-                                  old.with_sticky_bit(unit).template in_units<4>(unit),
-                              unit, flags);
-    errors |= flags & sum_errors;
-    return result;
+    return detail::rounded_onto(target, sum_in(cell), scale - extra_digits,
+                                static_cast<unsigned>(cell.at[head] & met_nan), errors);
   }
 };
 

@@ -13,6 +13,12 @@ struct wide {
 
   FLOATOMIC_FUNCTION bool is_negative() const { return at[Words - 1] >> 63 != 0; }
 
+  FLOATOMIC_FUNCTION bool is_zero() const {
+    word64 any = 0;
+    for (const word64 word : at) any |= word;
+    return any == 0;
+  }
+
   friend FLOATOMIC_FUNCTION wide operator+(wide a, const wide& b) {
     word64 carry = 0;
     for (int i = 0; i < Words; ++i) {

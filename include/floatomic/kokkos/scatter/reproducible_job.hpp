@@ -116,7 +116,7 @@ class reproducible_job {
     word64 errors = 0;
     Kokkos::deep_copy(space_, host_words(&errors, 1), part(status_index(), 1));
     space_.fence();
-    if (errors != 0) throw std::overflow_error(sum_error_text(static_cast<unsigned>(errors)));
+    detail::raise_sum_errors(errors);
   }
 
  private:

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <Kokkos_ScatterView.hpp>
+#include <floatomic/kokkos/scatter/reproducible_view.hpp>
 #include <floatomic/kokkos/scatter/view_duplicated.hpp>
 #include <floatomic/kokkos/scatter/view_in_place.hpp>
 
@@ -42,7 +43,7 @@ template <class Tag>
 struct operation_for {
   static_assert(sizeof(Tag*) == 0,
                 "floatomic: a ScatterView's operation is Kokkos::Experimental::ScatterSum, "
-                "ScatterProd, ScatterMin or ScatterMax");
+                "ScatterProd, ScatterMin or ScatterMax, or floatomic::ScatterReproducible");
   using type = add_op;
 };
 // clang-format off
@@ -50,12 +51,14 @@ template <> struct operation_for<Kokkos::Experimental::ScatterSum> { using type 
 template <> struct operation_for<Kokkos::Experimental::ScatterProd> { using type = mul_op; };
 template <> struct operation_for<Kokkos::Experimental::ScatterMin> { using type = min_op; };
 template <> struct operation_for<Kokkos::Experimental::ScatterMax> { using type = max_op; };
+template <> struct operation_for<ScatterReproducible> { using type = ScatterReproducible; };
 // clang-format on
 
 template <class Duplication, class Op, class View>
-using scatter_view_inside =
+using scatter_view_inside = std::conditional_t<
+    std::is_same_v<Op, ScatterReproducible>, view_reproducible<View>,
     std::conditional_t<std::is_same_v<Duplication, Kokkos::Experimental::ScatterDuplicated>,
-                       view_duplicated<Op, View>, view_in_place<Op, View>>;
+                       view_duplicated<Op, View>, view_in_place<Op, View>>>;
 
 // What Kokkos::view_alloc gives.
 template <class Argument>
@@ -120,11 +123,12 @@ class Kokkos::Experimental::ScatterView<DataType, Layout, DeviceType, Op,
     contribute_into(execution_space(), destination);
   }
 
-  template <class... Arguments>
-  void contribute_into(const execution_space& space,
-                       const Kokkos::View<Arguments...>& destination) const {
+  // A reproducible one may be given mpi::ranks.
+  template <class... Arguments, class... Ranks>
+  void contribute_into(const execution_space& space, const Kokkos::View<Arguments...>& destination,
+                       const Ranks&... ranks) const {
     using array = floatomic::detail::cell_array<typename original_view_type::data_type>;
-    inside_.contribute_into(space, array::template of<execution_space>(destination));
+    inside_.contribute_into(space, array::template of<execution_space>(destination), ranks...);
   }
 
   void reset(const execution_space& space = execution_space()) { inside_.reset(space, false); }

@@ -1,0 +1,241 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+#pragma once
+
+#include <floatomic/detail/exact/tagged_bin.hpp>
+#include <floatomic/detail/update/update.hpp>
+
+#include <cstdint>
+
+namespace floatomic::detail {
+
+// What has happened in an array of binned cells, beside the errors of sum_flag.
+enum bin_status : unsigned { has_carries = 32, has_huge_terms = 64 };
+
+// Adds floats to binned sums (exact/bins.hpp) from many threads at once.
+//
+// Problem. A cell has four tagged slots (exact/tagged_bin.hpp), and a digit may be added to one
+// only if the tags agree. A CAS loop would ensure that, but crawls where threads meet.
+//
+// Idea. Add first, and look at the old value afterwards. The tags nearly always agreed. If not:
+//  - The slot's tag was lower. Replace the word by CAS, which also wipes out the stray digit.
+//  - The slot's tag was higher. The digit is not wanted, so subtract it again.
+// Whoever finds a slot nearly full moves most of its sum to a second, narrower slot for carries.
+//
+// Invariant. Tags only rise. A slot and its carries hold the digits of their tag, and at most one
+// stray amount for each thread that is in the middle of a call. A thread's amounts stay below 2^37,
+// so 2^20 threads cannot take a sum from 2^55, where it counts as nearly full, into the tag at
+// 2^58.
+//
+// Cost. Up to three atomic adds on one 32-byte sector, and 48 bytes for a cell. The 16 of them that
+// hold carries lie apart, and are not touched until a cell has had 2^22 terms.
+template <class Real, class S = settings<>>
+struct binned_cells {
+  static constexpr int words_for_cell = kept_bins + kept_bins / 2;
+
+  word64* words;  // All slots, then all carries, and then the status.
+  std::int64_t count;
+
+  FLOATOMIC_FUNCTION word64* status() const { return words + words_for_cell * count; }
+
+  FLOATOMIC_FUNCTION void add(std::int64_t index, Real x) const { add_term(*this, index, x); }
+
+  FLOATOMIC_FUNCTION void add(std::int64_t index, const binned_sum& sum) const {
+    note(index, sum.flags);
+    // Even an empty top bin says how far down the cell reaches.
+    for (int i = 0; i < kept_bins && sum.top != 0; ++i) {
+      if (i == 0 || sum.bins[i] != 0) add_amount(*this, place_of(index, sum.top - i), sum.bins[i]);
+    }
+  }
+
+  FLOATOMIC_FUNCTION void add(std::int64_t index, const bin_total& total) const {
+    constexpr std::int64_t highs_in_carry = carry_unit >> bin_bits;
+    note(index, total.flags);
+    for (int i = 0; i < kept_bins && total.top != 0; ++i) {
+      const place to = place_of(index, total.top - i);
+      settle(to, total.low[i] + total.high[i] % highs_in_carry * (std::int64_t{1} << bin_bits));
+      carry(to, total.high[i] / highs_in_carry);
+    }
+  }
+
+  // The next two are for use between kernels.
+
+  FLOATOMIC_FUNCTION bin_total read(std::int64_t index) const {
+    const slots cell = reinterpret_cast<const slots*>(words)[index];
+    bin_total total;
+    for (int i = 0; i < kept_bins; ++i) {
+      const int tag = slot::tag_in(cell.at[i]);
+      if (tag == infinite_tag) total.flags |= 1U << i;
+      if (tag != 0 && kept_bins * tag + i > total.top) total.top = kept_bins * tag + i;
+    }
+    if (total.flags != 0) total.top = 0;
+    if (total.top == 0) return total;
+    const bool may_carry = (*status() & has_carries) != 0;
+    for (int i = 0; i < kept_bins; ++i) {
+      const place from = place_of(index, total.top - i);
+      word64 word = 0;
+      for (int j = 0; j < kept_bins; ++j) word = j == from.number % kept_bins ? cell.at[j] : word;
+      if (slot::tag_in(word) != from.tag) continue;
+      total.set(i, slot::sum_in(word));
+      if (may_carry && carry_slot::tag_in(*carries(from)) == from.tag)
+        total.high[i] += carry_slot::sum_in(*carries(from)) * (carry_unit >> bin_bits);
+    }
+    return total;
+  }
+
+  // Clears one of the slots of all cells. The status comes last.
+  FLOATOMIC_FUNCTION void clear_slot(std::int64_t number, bool clears_carries) const {
+    words[number] = 0;
+    if (clears_carries) *carries({number, 0}) = 0;
+  }
+
+  FLOATOMIC_FUNCTION void report(unsigned flags) const {
+    detail::update<or_op, false, S>(status(), word64{flags});
+  }
+
+  FLOATOMIC_FUNCTION void report_if_huge(int bin) const {
+    if (detail::can_overflow<Real>(bin)) report(has_huge_terms);
+  }
+
+ private:
+  using P = active_primitives<S>;
+  using slot = tagged_bin<word64>;
+  using carry_slot = tagged_bin<std::uint32_t>;
+  using term = binned_term<Real>;
+  static constexpr int nearly_full_bits = 55;
+  static constexpr std::int64_t carry_unit = std::int64_t{1} << 54, most_carries = 1 << 22;
+  static constexpr std::int64_t most_stray = std::int64_t{1} << 37;
+
+  struct alignas(32) slots {
+    word64 at[kept_bins];
+  };
+
+  struct place {
+    std::int64_t number;  // Of the slot, among those of all cells.
+    int tag;
+  };
+
+  static FLOATOMIC_FUNCTION place place_of(std::int64_t index, int bin) {
+    return {kept_bins * index + (bin & (kept_bins - 1)), bin >> 2};
+  }
+
+  FLOATOMIC_FUNCTION std::uint32_t* carries(place of) const {
+    return reinterpret_cast<std::uint32_t*>(words + kept_bins * count) + of.number;
+  }
+
+  // Not inlined, as a kernel may have dozens of calls.
+  static __attribute__((noinline)) FLOATOMIC_FUNCTION void add_term(binned_cells cells,
+                                                                    std::int64_t index, Real x) {
+    const float_parts<Real> parts(x);
+    if (parts.flags != 0) return cells.note(index, parts.flags);
+    if (parts.digits == 0) return;
+    const term cut(parts);
+    for (int i = 0; i < term::length; ++i) {
+      if (i == 0 || cut.digits[i] != 0)
+        add_amount(cells, place_of(index, cut.top - i), cut.digits[i]);
+    }
+  }
+
+  static __attribute__((noinline)) FLOATOMIC_FUNCTION void add_amount(binned_cells cells, place to,
+                                                                      std::int64_t amount) {
+    if (amount > -most_stray && amount < most_stray) {
+      cells.confirm(to, amount, cells.fetch_add(to, amount));
+    } else {
+      cells.settle(to, amount % carry_unit);
+      cells.carry(to, amount / carry_unit);
+    }
+  }
+
+  FLOATOMIC_FUNCTION word64 fetch_add(place to, std::int64_t amount) const {
+    return detail::update<add_op, true, typename S::template with<direct>>(
+        words + to.number, static_cast<word64>(amount));
+  }
+
+  FLOATOMIC_FUNCTION void confirm(place to, std::int64_t amount, word64 old) const {
+    if (!slot::is_within<nearly_full_bits>(old, to.tag)) repair(*this, to, amount, old);
+  }
+
+  // The amount was added to a slot that held `old`.
+  static __attribute__((noinline)) FLOATOMIC_FUNCTION void repair(binned_cells cells, place to,
+                                                                  std::int64_t amount, word64 old) {
+    if (slot::tag_in(old) < to.tag) {
+      for (word64 seen = old + static_cast<word64>(amount); slot::tag_in(seen) < to.tag;) {
+        const word64 found = detail::compare_exchange_word<P, S>(cells.words + to.number, seen,
+                                                                 slot::of(to.tag, amount));
+        if (found == seen) return cells.report_if_huge(bin_at(to));
+        seen = found;
+      }
+      old = cells.fetch_add(to, amount);  // Another thread's replacement has wiped out the first.
+    }
+    // The slot may be replaced before the subtraction. Then that is the stray amount, and so on.
+    for (int meant_for = to.tag; slot::tag_in(old) != meant_for;) {
+      meant_for = slot::tag_in(old);
+      old = cells.fetch_add(to, amount = -amount);
+    }
+    if (const int tag = slot::tag_in(old); !slot::is_within<nearly_full_bits>(old, tag))
+      cells.settle({to.number, tag}, 0);
+  }
+
+  static FLOATOMIC_FUNCTION int bin_at(place at) {
+    return kept_bins * at.tag + static_cast<int>(at.number % kept_bins);
+  }
+
+  struct settling {
+    int tag;
+    std::int64_t amount, *carried;
+
+    FLOATOMIC_FUNCTION bool operator()(word64& word) const {
+      const word64 old = word;
+      *carried = 0;
+      if (slot::tag_in(old) > tag) return false;
+      const std::int64_t sum = amount + (slot::tag_in(old) == tag ? slot::sum_in(old) : 0);
+      *carried = sum / carry_unit;
+      word = slot::of(tag, sum % carry_unit);
+      return word != old;
+    }
+  };
+
+  // Adds an amount that is too large to risk, and leaves the slot far from full.
+  FLOATOMIC_FUNCTION void settle(place to, std::int64_t amount) const {
+    std::int64_t carried = 0;
+    detail::cas_loop<P, S>(words + to.number, settling{to.tag, amount, &carried});
+    if (to.tag != infinite_tag) report_if_huge(bin_at(to));
+    carry(to, carried);
+  }
+
+  struct carrying {
+    int tag;
+    std::int64_t amount;
+    bool* is_full;
+
+    FLOATOMIC_FUNCTION bool operator()(std::uint32_t& word) const {
+      const int found = carry_slot::tag_in(word);
+      const std::int64_t sum = amount + (found == tag ? carry_slot::sum_in(word) : 0);
+      *is_full = found <= tag && (sum > most_carries || sum < -most_carries);
+      if (found > tag || *is_full) return false;
+      word = carry_slot::of(tag, static_cast<std::int32_t>(sum));
+      return true;
+    }
+  };
+
+  FLOATOMIC_FUNCTION void carry(place to, std::int64_t amount) const {
+    if (amount == 0) return;
+    bool is_full = false;
+    detail::cas_loop<P, S>(carries(to), carrying{to.tag, amount, &is_full});
+    report(has_carries | (is_full ? too_many : 0U));
+  }
+
+  FLOATOMIC_FUNCTION void note(std::int64_t index, unsigned flags) const {
+    if (flags != 0) note_flags(*this, index, flags);
+  }
+
+  static __attribute__((noinline)) FLOATOMIC_FUNCTION void note_flags(binned_cells cells,
+                                                                      std::int64_t index,
+                                                                      unsigned flags) {
+    for (int i = 0; i < 2; ++i) {
+      if ((flags >> i & 1U) != 0) cells.settle({kept_bins * index + i, infinite_tag}, 0);
+    }
+    if ((flags & sum_errors) != 0) cells.report(flags & sum_errors);
+  }
+};
+
+}  // namespace floatomic::detail

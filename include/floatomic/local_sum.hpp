@@ -1,0 +1,67 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+#pragma once
+
+#include <floatomic/detail/exact/bins.hpp>
+#include <floatomic/exact_sum.hpp>
+
+namespace floatomic {
+namespace detail::isolated {
+
+/// A thread's own partial sum, which is the same in every order. It starts at 0, and takes fewer
+/// than 2^31 terms. Adding it to a cell of a ScatterReproducible gives the bits that adding each of
+/// its terms there would. Anywhere else it converts to its value().
+template <class T>
+class local_sum {
+  using real = typename reals_of<T>::real;
+  static constexpr int count = reals_of<T>::count;
+
+ public:
+  using value_type = T;
+
+  FLOATOMIC_FUNCTION local_sum& operator+=(const T& x) { return add<false>(x); }
+  FLOATOMIC_FUNCTION local_sum& operator-=(const T& x) { return add<true>(x); }
+
+  FLOATOMIC_FUNCTION local_sum& operator+=(const local_sum& other) {
+    for (int m = 0; m < count; ++m) members_[m].add(other.members_[m]);
+    return *this;
+  }
+  FLOATOMIC_FUNCTION local_sum& operator-=(const local_sum& other) {
+    for (int m = 0; m < count; ++m) members_[m].add(other.members_[m].negated());
+    return *this;
+  }
+
+  /// The sum, rounded once. On overflow or too many terms, this throws std::overflow_error on the
+  /// host, and stops the kernel on a GPU.
+  FLOATOMIC_FUNCTION T value() const {
+    unsigned errors = 0;
+    pack<real, count> result;
+    for (int m = 0; m < count; ++m) result.at[m] = bin_total(members_[m]).added_to(real{0}, errors);
+    detail::raise_sum_errors(errors);
+    return detail::from_bytes<T>(result);
+  }
+  FLOATOMIC_FUNCTION operator T() const { return value(); }
+
+ private:
+  friend sum_members;
+
+  template <bool Negates>
+  FLOATOMIC_FUNCTION local_sum& add(const T& x) {
+    const auto reals = detail::reals_in(x);
+    for (int m = 0; m < count; ++m) {
+      const real term = Negates ? detail::negated(reals.at[m]) : reals.at[m];
+#if defined(FLOATOMIC_PASS_HOST)
+      if (members_[m].add_if_easy(term)) continue;
+#endif
+      members_[m].add(term);
+    }
+    return *this;
+  }
+
+  binned_sum members_[count];
+};
+
+}  // namespace detail::isolated
+
+using detail::isolated::local_sum;
+
+}  // namespace floatomic

@@ -1,0 +1,275 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+// ScatterView with ScatterReproducible.
+
+#include "kokkos/contributions.hpp"
+
+#include <floatomic/scatter_view.hpp>
+
+namespace kokkos_test {
+
+template <class T>
+using reproducible_view =
+    decltype(fa::create_scatter_view<fa::ScatterReproducible>(Kokkos::View<T*>()));
+
+template <class T>
+void add_all(const reproducible_view<T>& sums, const std::vector<contribution<T>>& all) {
+  const auto terms = upload(all);
+  Kokkos::parallel_for(
+      all.size(), KOKKOS_LAMBDA(std::size_t i) {
+        // Both arms, so that a GPU's lanes also arrive in parts.
+        const auto out = sums.access();
+        if (i % 4096 < 2048 || i % 5 < 3) {
+          out(terms(i).cell) += terms(i).value;
+        } else {
+          out(terms(i).cell) -= -terms(i).value;
+        }
+      });
+}
+
+template <class T>
+std::vector<T> viewed(const std::vector<T>& start, const std::vector<contribution<T>>& all) {
+  const auto target = upload(start);
+  const auto sums = fa::create_scatter_view<fa::ScatterReproducible>(target);
+  add_all(sums, all);
+  fa::contribute(target, sums);
+  return download(target);
+}
+
+template <class Real>
+struct ReproducibleView : testing::Test {
+  using limits = std::numeric_limits<Real>;
+  static constexpr std::size_t cells = 1200;
+  std::vector<contribution<Real>> all = hard_contributions<Real>(cells);
+  std::vector<Real> zeros = std::vector<Real>(cells);
+};
+using reals = testing::Types<float, double>;
+TYPED_TEST_SUITE(ReproducibleView, reals, );
+
+// Neighbouring cells lie hundreds of decades apart.
+TYPED_TEST(ReproducibleView, EachCellIsWithinAnEpsilonOfItsOwnMagnitudes) {
+  std::vector<TypeParam> start = this->zeros;
+  std::vector<std::vector<TypeParam>> by_cell(this->cells);
+  for (const auto& c : this->all) by_cell[c.cell].push_back(c.value);
+  for (std::size_t cell = 0; cell < this->cells; cell += 3) {
+    if (!by_cell[cell].empty()) by_cell[cell].push_back(start[cell] = by_cell[cell].back() / -3);
+  }
+  const std::vector<TypeParam> sums = viewed(start, this->all);
+  for (std::size_t cell = 0; cell < this->cells; ++cell) {
+    double magnitudes = 0;
+    for (const TypeParam x : by_cell[cell]) magnitudes += std::abs(x);
+    ASSERT_LE(std::abs(terms::error_of(sums[cell], by_cell[cell])),
+              TestFixture::limits::epsilon() * magnitudes)
+        << "cell " << cell;
+  }
+}
+
+TYPED_TEST(ReproducibleView, BitsDependOnNeitherOrderNorProcessorNorEarlierSteps) {
+  const std::vector<TypeParam> expected = local_sums(this->cells, this->all);
+  EXPECT_TRUE(same_bits(viewed(this->zeros, this->all), expected));
+
+  const auto target = upload(this->zeros);
+  auto sums = fa::create_scatter_view<fa::ScatterReproducible>(target);
+  add_all<TypeParam>(sums, {{0, TestFixture::limits::infinity()}, {1, TestFixture::limits::max()}});
+  sums.reset();
+  std::mt19937_64 random(9);
+  std::shuffle(this->all.begin(), this->all.end(), random);
+  add_all(sums, this->all);
+  fa::contribute(target, sums);
+  EXPECT_TRUE(same_bits(download(target), expected));
+
+  // Every build, on every processor, must arrive at this one digest.
+  std::uint64_t digest = 0;
+  for (const TypeParam x : expected) digest = digest * 1000003 + fa::detail::to_word(x);
+  EXPECT_EQ(digest, sizeof(TypeParam) == 4 ? 8703272842985724853U : 2410962606023701071U);
+}
+
+// All threads meet on a few cells, whose bins keep being pushed out. The large terms cancel, so
+// the result shows the lowest bins.
+TYPED_TEST(ReproducibleView, ThreadsThatRaiseACellTogetherAgreeWithASerialLoop) {
+  constexpr std::size_t few = 64, run = 4096;
+  std::mt19937_64 random(3);
+  std::vector<contribution<TypeParam>> rising;
+  for (std::size_t cell = 0; cell < few; ++cell) {
+    for (const TypeParam x : terms::draw<TypeParam>(random, run, 100, 220, false)) {
+      rising.push_back({cell, x});
+      if (std::abs(x) > 1e10F) rising.push_back({cell, -x});
+    }
+  }
+  const std::vector<TypeParam> start(few), expected = local_sums(few, rising);
+  EXPECT_TRUE(same_bits(viewed(start, rising), expected));
+  std::shuffle(rising.begin(), rising.end(), random);
+  EXPECT_TRUE(same_bits(viewed(start, rising), expected));
+}
+
+TYPED_TEST(ReproducibleView, NanAndInfinityGiveIeeeResults) {
+  const TypeParam big = TestFixture::limits::infinity(), no = TestFixture::limits::quiet_NaN();
+  const std::vector<contribution<TypeParam>> odd = {
+      {0, big}, {0, 1}, {1, big}, {1, -big}, {2, -no}, {3, 1}, {4, big}, {7, 1}, {7, -1}};
+  EXPECT_TRUE(same_bits(viewed<TypeParam>({1, 1, 1, -big, -big, -no, -0.0, -0.0}, odd),
+                        {big, no, no, -big, no, -no, -0.0, -0.0}));
+}
+
+TYPED_TEST(ReproducibleView, AnOverflowThrowsAndLosesNothing) {
+  const TypeParam big = TestFixture::limits::max();
+  const auto target = upload<TypeParam>({1, big});
+  const auto sums = fa::create_scatter_view<fa::ScatterReproducible>(target);
+  add_all<TypeParam>(sums, {{0, 5}, {1, big * TestFixture::limits::epsilon()}});
+  EXPECT_THROW(fa::contribute(target, sums), std::overflow_error);
+  EXPECT_EQ(download(target), (std::vector<TypeParam>{1, big}));
+  add_all<TypeParam>(sums, {{1, -big}});
+  fa::contribute(target, sums);
+  EXPECT_EQ(download(target), (std::vector<TypeParam>{6, big * TestFixture::limits::epsilon()}));
+  EXPECT_TRUE(viewed<TypeParam>({}, {}).empty());
+}
+
+TEST(ReproducibleViewCalls, ContributeAddsAndOnlyAResetClears) {
+  const auto target = upload<double>({1e-300, 2});
+  auto sums = fa::create_scatter_view<fa::ScatterReproducible>(target);
+  add_all<double>(sums, {{0, 1}, {0, 0x1p-53}, {1, 3}});
+  EXPECT_EQ(download(target), (std::vector<double>{1e-300, 2}));
+  fa::contribute(target, sums);
+  EXPECT_EQ(download(target), (std::vector<double>{1 + 0x1p-52, 5}));
+  fa::contribute(space(), target, sums);
+  EXPECT_EQ(download(target)[1], 8);
+  sums.reset_except(target);
+  fa::contribute(target, sums);
+  EXPECT_EQ(download(target)[1], 8);
+  EXPECT_THROW(fa::contribute(upload<double>({0}), sums), std::invalid_argument);
+}
+
+TEST(ReproducibleViewCalls, ResizeKeepsEveryDigitAndReallocNone) {
+  reproducible_view<double> sums;
+  EXPECT_FALSE(sums.is_allocated());
+  sums = reproducible_view<double>("sums", 3);
+  add_all<double>(sums, {{0, 1e20}, {0, 1}, {1, -inf}, {2, 7}});
+  sums.resize(2);
+  sums.resize(1000);
+  add_all<double>(sums, {{0, -1e20}, {999, 4}});
+  std::vector<double> expected(1000);
+  expected[0] = 1, expected[1] = -inf, expected[999] = 4;
+  EXPECT_EQ(download(sums.subview()), expected);
+  sums.realloc(2);
+  EXPECT_EQ(download(sums.subview()), (std::vector<double>{0, 0}));
+}
+
+KERNEL_TEST(ReproducibleViewCalls, ALocalSumGivesTheBitsOfItsTerms) {
+  constexpr std::size_t cells = 300, run = 37;
+  auto all = hard_contributions<double>(cells);
+  all.push_back({7, inf});
+  const auto terms = upload(all);
+  const auto target = upload(std::vector<double>(cells));
+  const auto sums = fa::create_scatter_view<fa::ScatterReproducible>(target);
+  Kokkos::parallel_for(
+      all.size() / run + 1, KOKKOS_LAMBDA(std::size_t part) {
+        const auto out = sums.access();
+        fa::local_sum<double> own;
+        for (std::size_t i = part * run; i < (part + 1) * run && i < terms.size(); ++i) {
+          own -= terms(i).value;
+          if (i + 1 < terms.size() && (i + 1) % run != 0 && terms(i + 1).cell == terms(i).cell)
+            continue;
+          out(terms(i).cell) -= own;
+          own = {};
+        }
+      });
+  fa::contribute(target, sums);
+  EXPECT_TRUE(same_bits(download(target), local_sums(cells, all)));
+}
+
+KOKKOS_INLINE_FUNCTION double pair_force(int i, int j) { return 1e3 / (i * i * i - j * j * j); }
+
+// The manual's example. Each atom lists the next 8, starting from the one numbered `first`.
+std::vector<double> forces_with_lists_from(int first) {
+  constexpr int atoms = 100, listed = 8;
+  const auto neighbour = KOKKOS_LAMBDA(int i, int n) {
+    return (i + 1 + (first + n) % listed) % atoms;
+  };
+  const Kokkos::View<double*> force("force", atoms);
+
+  auto sums = floatomic::create_scatter_view<floatomic::ScatterReproducible>(force);
+  Kokkos::parallel_for(
+      "force", atoms, KOKKOS_LAMBDA(int i) {
+        const auto f = sums.access();
+        floatomic::local_sum<double> own;
+        for (int n = 0; n < listed; ++n) {
+          const int j = neighbour(i, n);
+          const double push = pair_force(i, j);
+          f(j) -= push;
+          own += push;
+        }
+        f(i) += own;
+      });
+  floatomic::contribute(force, sums);
+  return download(force);
+}
+
+TEST(ReproducibleViewCalls, ForcesDoNotDependOnTheOrderOfANeighbourList) {
+  const std::vector<double> forces = forces_with_lists_from(0);
+  EXPECT_NEAR(forces[50], 0.042811728, 1e-9);
+  EXPECT_TRUE(same_bits(forces_with_lists_from(3), forces));
+}
+
+KERNEL_TEST(ReproducibleViewCalls, AFullLocalSumIsKeptAndOneTermMoreThrows) {
+  const auto target = upload<double>({0});
+  auto sums = fa::create_scatter_view<fa::ScatterReproducible>(target);
+  for (const int extra : {0, 1}) {
+    sums.reset();
+    Kokkos::parallel_for(
+        4096, KOKKOS_LAMBDA(int i) {
+          fa::local_sum<double> own;
+          own += 16383;
+          for (int doubling = 0; doubling < 30; ++doubling) (own += own) += 16383;
+          if (i < extra) own += 1;
+          sums.access()(0) += own;
+        });
+    if (extra == 0) {
+      fa::contribute(target, sums);
+    } else {
+      EXPECT_THROW(fa::contribute(target, sums), std::overflow_error);
+    }
+    EXPECT_EQ(download(target)[0], 16383.0 * 0x7fffffff * 4096);
+  }
+}
+
+// Enough to fill a shared cell's slot several times.
+KERNEL_TEST(ReproducibleViewCalls, OneCellTakesManyLargeTerms) {
+  constexpr int calls = 1 << 15, each = 1 << 10;
+  constexpr double fullest = 0x1.fffffffffffffp13;
+  const auto target = upload<double>({0, 0});
+  const auto sums = fa::create_scatter_view<fa::ScatterReproducible>(target);
+  Kokkos::parallel_for(
+      calls, KOKKOS_LAMBDA(int i) {
+        const auto out = sums.access();
+        for (int k = 0; k < each; ++k) out(i % 2) += i % 2 == 0 ? fullest : -fullest;
+      });
+  fa::contribute(target, sums);
+  EXPECT_EQ(download(target), (std::vector<double>{fullest * 0x1p24, fullest * -0x1p24}));
+}
+
+KERNEL_TEST(ReproducibleViewCalls, SeveralArraysAndAReductionShareATeamKernel) {
+  using number = Kokkos::complex<double>;
+  const Kokkos::View<number* [2], Kokkos::LayoutLeft> field("field", 3);
+  const auto even = upload<double>({0}), odd = upload<double>({0});
+  const auto field_sums = fa::create_scatter_view(fa::ScatterReproducible(), field);
+  const reproducible_view<double> even_sums(even), odd_sums(odd), unused;
+  fa::exact_sum<double> total;
+  Kokkos::parallel_reduce(
+      teams(10, Kokkos::AUTO),
+      KOKKOS_LAMBDA(const team& member, fa::exact_sum<double>& sum) {
+        const auto out = field_sums.access();
+        static_cast<void>(unused.access());
+        Kokkos::parallel_for(Kokkos::TeamThreadRange(member, 100), [&](int i) {
+          out(i % 2, 1) += {0.1, i + 0.0};
+          (i % 2 == 0 ? even_sums : odd_sums).access()(0) += i;
+          sum += 0.1;
+        });
+      },
+      fa::ReproducibleSum<double>(total));
+  fa::contribute(field, field_sums);
+  EXPECT_EQ(download(field), (std::vector<number>{0, 0, 0, {50, 24500}, {50, 25000}, 0}));
+  EXPECT_EQ(download(even_sums.subview())[0], 24500);
+  EXPECT_EQ(download(odd_sums.subview())[0], 25000);
+  EXPECT_EQ(total.value(), 100);
+}
+
+}  // namespace kokkos_test
