@@ -144,7 +144,19 @@ class cuda_primitives : public nvidia_primitives {
         add<S, Returns>(reinterpret_cast<vector*>(cell), from_bytes<vector>(value)));
   }
 
-  template <class S, bool IsMax, class Integer>
+  template <class S, instruction I, bool Returns, class Word>
+  static FLOATOMIC_DEVICE Word fetch_bits(Word* cell, Word value) {
+    const fenced<S> order;
+    if constexpr (I == instruction::bit_and) {
+      FLOATOMIC_SCOPED(atomicAnd, opaque(cell), value)
+    } else if constexpr (I == instruction::bit_or) {
+      FLOATOMIC_SCOPED(atomicOr, opaque(cell), value)
+    } else {
+      FLOATOMIC_SCOPED(atomicXor, opaque(cell), value)
+    }
+  }
+
+  template <class S, bool IsMax, bool Returns = true, class Integer>
   static FLOATOMIC_DEVICE Integer fetch_extreme(Integer* cell, Integer value) {
     const fenced<S> order;
     if constexpr (IsMax) {

@@ -35,9 +35,10 @@ struct nvidia_primitives : basic_primitives {
 
   template <instruction I, class Number, class S, region Region, bool Returns>
   static constexpr bool has_native = (I == instruction::add && has_add<Number, Region>) ||
-                                     (is_extreme<I> && is_full_integer<Number>);
+                                     ((is_extreme<I> || is_bitwise<I>) && is_full_integer<Number>);
 
   // In another block's shared memory, a 64-bit atom.min or atom.max is a plain load and store.
+  // Shared memory lacks the 64-bit bitwise instructions just as it lacks those.
   template <class T>
   static FLOATOMIC_DEVICE bool has_extreme_at(const T* cell) {
     return __CUDA_ARCH__ < 900 || sizeof(T) < 8 || is_global(cell) || __isShared(cell) != 0;

@@ -8,7 +8,8 @@
 #if defined(FLOATOMIC_PASS_AMD)
 namespace floatomic::detail {
 
-// Before the MI300 and gfx12, float add and integer min and max do nothing on fine-grained memory.
+// Before the MI300 and gfx12, float add, integer min and max and the bitwise instructions do
+// nothing on fine-grained memory.
 #if defined(__gfx940__) || defined(__gfx941__) || defined(__gfx942__) || defined(__gfx950__) || \
     defined(__gfx9_4_generic__) || defined(__GFX12__)
 inline constexpr bool works_on_any_memory = true;
@@ -75,21 +76,39 @@ class hip_primitives : public basic_primitives {
 #undef FLOATOMIC_FENCE
   }
 
-  template <class S, bool IsMax, class Pointer, class Integer>
-  static FLOATOMIC_DEVICE Integer fetch_extreme_at(Pointer cell, Integer value) {
+  // Inlined as text, as Clang's atomic attributes reach only the builtins written inside them.
+#define FLOATOMIC_INTEGER_BUILTIN                                           \
+  if constexpr (I == instruction::min) {                                    \
+    return __hip_atomic_fetch_min(cell, value, builtin_order<S>, scope<S>); \
+  } else if constexpr (I == instruction::max) {                             \
+    return __hip_atomic_fetch_max(cell, value, builtin_order<S>, scope<S>); \
+  } else if constexpr (I == instruction::bit_and) {                         \
+    return __hip_atomic_fetch_and(cell, value, builtin_order<S>, scope<S>); \
+  } else if constexpr (I == instruction::bit_or) {                          \
+    return __hip_atomic_fetch_or(cell, value, builtin_order<S>, scope<S>);  \
+  } else {                                                                  \
+    return __hip_atomic_fetch_xor(cell, value, builtin_order<S>, scope<S>); \
+  }
+
+  template <class S, instruction I, class Pointer, class Integer>
+  static FLOATOMIC_DEVICE Integer fetch_integer_at(Pointer cell, Integer value) {
 #if __has_extension(clang_atomic_attributes)
     if constexpr (compiler_chooses<S>) {
       // Unless memory may be remote, Clang keeps the instruction even for fine-grained memory.
-      [[clang::atomic(remote_memory)]] {
-        return IsMax ? __hip_atomic_fetch_max(cell, value, builtin_order<S>, scope<S>)
-                     : __hip_atomic_fetch_min(cell, value, builtin_order<S>, scope<S>);
-      }
+      [[clang::atomic(remote_memory)]] { FLOATOMIC_INTEGER_BUILTIN }
     }
 #endif
-    if constexpr (IsMax) {
-      return __hip_atomic_fetch_max(cell, value, builtin_order<S>, scope<S>);
+    FLOATOMIC_INTEGER_BUILTIN
+  }
+#undef FLOATOMIC_INTEGER_BUILTIN
+
+  // The integer instructions that PCIe does not carry.
+  template <class S, instruction I, class Integer>
+  static FLOATOMIC_DEVICE Integer fetch_integer(Integer* cell, Integer value) {
+    if constexpr (stays_on_gpu<S, region::global>) {
+      return fetch_integer_at<S, I>(cell, value);
     } else {
-      return __hip_atomic_fetch_min(cell, value, builtin_order<S>, scope<S>);
+      return fetch_integer_at<S, I>(in_scratch(cell), value);
     }
   }
 
@@ -100,7 +119,7 @@ class hip_primitives : public basic_primitives {
   template <instruction I, class Number, class S, region Region, bool Returns>
   static constexpr bool has_native =
       I == instruction::add ? is_full_integer<Number> || has_float_add<Number, S, Region, Returns>
-                            : is_extreme<I> && is_full_integer<Number> && stays_on_gpu<S, Region>;
+                            : is_full_integer<Number> && stays_on_gpu<S, Region>;
 
   template <int FractionBits>
   static constexpr bool converts_half = FractionBits == 10;
@@ -163,13 +182,15 @@ class hip_primitives : public basic_primitives {
     return __hip_atomic_fetch_add(in_scratch(cell), value, builtin_order<S>, scope<S>);
   }
 
-  template <class S, bool IsMax, class Integer>
+  template <class S, instruction I, bool Returns, class Word>
+  static FLOATOMIC_DEVICE Word fetch_bits(Word* cell, Word value) {
+    return fetch_integer<S, I>(cell, value);
+  }
+
+  template <class S, bool IsMax, bool Returns = true, class Integer>
   static FLOATOMIC_DEVICE Integer fetch_extreme(Integer* cell, Integer value) {
-    if constexpr (stays_on_gpu<S, region::global>) {
-      return fetch_extreme_at<S, IsMax>(cell, value);
-    } else {
-      return fetch_extreme_at<S, IsMax>(in_scratch(cell), value);
-    }
+    constexpr instruction which = IsMax ? instruction::max : instruction::min;
+    return fetch_integer<S, which>(cell, value);
   }
 
   static FLOATOMIC_DEVICE void stop(const char* message) {

@@ -26,8 +26,12 @@ class pause_backoff : public no_backoff {
  private:
   int pauses_ = 16;
 };
+
+// The compiler would supply a CAS loop, which neither backs off nor skips a needless write.
+inline constexpr bool returns_old_bits = false;
 #else
 using pause_backoff = no_backoff;
+inline constexpr bool returns_old_bits = true;
 #endif
 
 struct host_primitives : basic_primitives {
@@ -37,7 +41,9 @@ struct host_primitives : basic_primitives {
   static constexpr bool swaps = sizeof(Word) <= 8;
   template <instruction I, class Number, class S, region Region, bool Returns>
   static constexpr bool has_native =
-      is_full_integer<Number> && (I == instruction::add || (is_extreme<I> && has_lse));
+      std::is_integral_v<Number> &&
+      (I == instruction::add || (is_bitwise<I> && (!Returns || returns_old_bits)) ||
+       (is_extreme<I> && is_full_integer<Number> && has_lse));
 
   template <class S, class Word>
   static FLOATOMIC_FUNCTION Word load(const Word* cell) {
@@ -74,7 +80,15 @@ struct host_primitives : basic_primitives {
     return __atomic_fetch_add(cell, value, builtin_order<S>);
   }
 
-  template <class S, bool IsMax, class Integer>
+  template <class S, instruction I, bool Returns, class Word>
+  static FLOATOMIC_FUNCTION Word fetch_bits(Word* cell, Word value) {
+    const Word old = I == instruction::bit_and  ? __atomic_fetch_and(cell, value, builtin_order<S>)
+                     : I == instruction::bit_or ? __atomic_fetch_or(cell, value, builtin_order<S>)
+                                                : __atomic_fetch_xor(cell, value, builtin_order<S>);
+    return Returns ? old : value;
+  }
+
+  template <class S, bool IsMax, bool Returns = true, class Integer>
   static FLOATOMIC_FUNCTION Integer fetch_extreme(Integer* cell, Integer value) {
     return lse_fetch_extreme<S, IsMax>(cell, value);
   }

@@ -29,6 +29,23 @@
   else if constexpr (!S::acquires) { FLOATOMIC_PTX_SCOPED(head ".release", __VA_ARGS__) }        \
   else { begin_sequential<S>(); FLOATOMIC_PTX_SCOPED(head ".acq_rel", __VA_ARGS__) }
 
+// Combines `value` into `cell`, and leaves the old value in `value` if Returns. `name` is the
+// operation and its type. On a generic address the instruction waits for a reply, in case it needs
+// scratch memory's loop.
+#define FLOATOMIC_PTX_COMBINE_IN(space, address, name, r)                                    \
+  if constexpr (uses_red<S, Returns>) {                                                      \
+    FLOATOMIC_PTX_WRITE("red", space name " [%0], %1;" :: "l"(address), r(value))            \
+  } else {                                                                                   \
+    FLOATOMIC_PTX_UPDATE("atom", space name " %0, [%1], %0;" : "+" r(value) : "l"(address))  \
+  }
+#define FLOATOMIC_PTX_COMBINE(name, r)                                                       \
+  if (is_global(cell)) { FLOATOMIC_PTX_COMBINE_IN(".global", global_address(cell), name, r) } \
+  else { FLOATOMIC_PTX_COMBINE_IN("", cell, name, r) }
+// For an integer; `name` lacks only the width.
+#define FLOATOMIC_PTX_COMBINE_INTEGER(name)                                    \
+  if constexpr (sizeof(value) == 4) { FLOATOMIC_PTX_COMBINE(name "32", "r") }  \
+  else { FLOATOMIC_PTX_COMBINE(name "64", "l") }
+
 // Calls `access(type, constraint)` for a word of up to 64 bits.
 #define FLOATOMIC_PTX_BY_SIZE(access)                              \
   if constexpr (sizeof(Word) == 2) { access(".b16", "h") }         \
@@ -122,24 +139,11 @@ class ptx_primitives : public nvidia_primitives {
     return expected;
   }
 
-  // On a generic address a float add waits for a reply, in case it needs scratch memory's loop.
   template <class S, bool Returns, class Number>
   static FLOATOMIC_DEVICE Number add(Number* cell, Number value) {
-#define FLOATOMIC_ADD_IN(space, address, type, r)                                                  \
-    if constexpr (uses_red<S, Returns>) {                                                          \
-      FLOATOMIC_PTX_WRITE("red", space ".add" type " [%0], %1;" :: "l"(address), r(value))         \
-    } else {                                                                                       \
-      FLOATOMIC_PTX_UPDATE("atom", space ".add" type " %0, [%1], %0;" : "+" r(value) : "l"(address)) \
-    }
-#define FLOATOMIC_ADD(type, r)                                                                     \
-    if (is_global(cell)) { FLOATOMIC_ADD_IN(".global", global_address(cell), type, r) }  \
-    else { FLOATOMIC_ADD_IN("", cell, type, r) }
-    if constexpr (std::is_same_v<Number, float>) { FLOATOMIC_ADD(".f32", "f") }
-    else if constexpr (std::is_same_v<Number, double>) { FLOATOMIC_ADD(".f64", "d") }
-    else if constexpr (sizeof(Number) == 4) { FLOATOMIC_ADD(".u32", "r") }
-    else { FLOATOMIC_ADD(".u64", "l") }
-#undef FLOATOMIC_ADD
-#undef FLOATOMIC_ADD_IN
+    if constexpr (std::is_same_v<Number, float>) { FLOATOMIC_PTX_COMBINE(".add.f32", "f") }
+    else if constexpr (std::is_same_v<Number, double>) { FLOATOMIC_PTX_COMBINE(".add.f64", "d") }
+    else { FLOATOMIC_PTX_COMBINE_INTEGER(".add.u") }
     return value;
   }
 
@@ -163,11 +167,30 @@ class ptx_primitives : public nvidia_primitives {
     return value;
   }
 
+  template <class S, instruction I, bool Returns, class Word>
+  static FLOATOMIC_DEVICE Word fetch_bits(Word* cell, Word value) {
+    if constexpr (I == instruction::bit_and) { FLOATOMIC_PTX_COMBINE_INTEGER(".and.b") }
+    else if constexpr (I == instruction::bit_or) { FLOATOMIC_PTX_COMBINE_INTEGER(".or.b") }
+    else { FLOATOMIC_PTX_COMBINE_INTEGER(".xor.b") }
+    return value;
+  }
+
+  template <class S, bool IsMax, bool Returns = true, class Integer>
+  static FLOATOMIC_DEVICE Integer fetch_extreme(Integer* cell, Integer value) {
+    constexpr bool is_signed = std::is_signed_v<Integer>;
+    if constexpr (Returns) { value = fetch_extreme<S, IsMax>(cell, value, true); }
+    else if constexpr (IsMax && is_signed) { FLOATOMIC_PTX_COMBINE_INTEGER(".max.s") }
+    else if constexpr (IsMax) { FLOATOMIC_PTX_COMBINE_INTEGER(".max.u") }
+    else if constexpr (is_signed) { FLOATOMIC_PTX_COMBINE_INTEGER(".min.s") }
+    else { FLOATOMIC_PTX_COMBINE_INTEGER(".min.u") }
+    return value;
+  }
+
   static constexpr bool predicates = true;
 
   // The result is undefined if the condition is false.
   template <class S, bool IsMax, class Integer>
-  static FLOATOMIC_DEVICE Integer fetch_extreme(Integer* cell, Integer value, bool condition = true) {
+  static FLOATOMIC_DEVICE Integer fetch_extreme(Integer* cell, Integer value, bool condition) {
     Integer old;
 #define FLOATOMIC_EXTREME_BY(name, r)                                                     \
     FLOATOMIC_PTX_UPDATE("{ .reg .pred p; setp.ne.u32 p, %3, 0; @p atom", name " %0, [%1], %2; }" \
@@ -189,6 +212,9 @@ class ptx_primitives : public nvidia_primitives {
 }  // namespace floatomic::detail
 
 #undef FLOATOMIC_PTX_BY_SIZE
+#undef FLOATOMIC_PTX_COMBINE_INTEGER
+#undef FLOATOMIC_PTX_COMBINE
+#undef FLOATOMIC_PTX_COMBINE_IN
 #undef FLOATOMIC_PTX_UPDATE
 #undef FLOATOMIC_PTX_WRITE
 #undef FLOATOMIC_PTX_READ

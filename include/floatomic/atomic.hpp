@@ -26,12 +26,26 @@ template <class Op, form Form, class Policy, class Cell, class T>
 FLOATOMIC_FUNCTION T checked_update([[maybe_unused]] Cell* cell, T value) {
   using S = settings_of<Policy>;
   constexpr bool returns = Form != form::no_value;
-  if constexpr (!can_update<Op, Cell, S, returns>) {
+  if constexpr (!std::is_same_v<updated_as<Op, Cell>, Cell>) {
+    using byte = updated_as<Op, Cell>;
+    auto* const target = reinterpret_cast<byte*>(const_cast<T*>(cell));
+    return detail::checked_update<Op, Form, Policy>(target, byte{value}) != 0;
+  } else if constexpr (!can_update<Op, Cell, S, returns>) {
     return value;
   } else if constexpr (Form == form::new_value) {
     return detail::combined<Op, S>(detail::update<Op, true, S>(const_cast<T*>(cell), value), value);
   } else {
     return detail::update<Op, returns, S>(const_cast<T*>(cell), value);
+  }
+}
+
+// An increment or a decrement.
+template <class Op, form Form, class Policy, class Cell, class T = value_of<Cell>>
+FLOATOMIC_FUNCTION T checked_step(Cell* cell) {
+  if constexpr (can_step<T>) {
+    return detail::checked_update<Op, Form, Policy>(cell, detail::one<T>());
+  } else {
+    return *const_cast<T*>(cell);
   }
 }
 
@@ -43,79 +57,57 @@ FLOATOMIC_FUNCTION T checked_combine(T a, [[maybe_unused]] const T& b) {
 
 }  // namespace detail
 
-// These return nothing, and are the fastest.
+// The functions differ only in their names, which no template can supply.
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are names and types
+#define FLOATOMIC_REFUSE_PROXY(name)                                                  \
+  template <class Pointer, class... Rest>                                             \
+  FLOATOMIC_FUNCTION detail::if_proxy<Pointer> name(const Pointer&, const Rest&...) { \
+    return detail::refuse_proxy<Pointer>();                                           \
+  }
 
-template <class T, class Policy = policy<>>
-FLOATOMIC_FUNCTION void atomic_add(T* cell, detail::value_of<T> value, Policy = {}) {
-  detail::checked_update<detail::add_op, detail::form::no_value, Policy>(cell, value);
-}
+#define FLOATOMIC_UPDATE(Result, name, Op, Form)                                      \
+  template <class T, class Policy = policy<>>                                         \
+  FLOATOMIC_FUNCTION Result name(T* cell, detail::value_of<T> value, Policy = {}) {   \
+    return static_cast<Result>(                                                       \
+        detail::checked_update<detail::Op, detail::form::Form, Policy>(cell, value)); \
+  }                                                                                   \
+  FLOATOMIC_REFUSE_PROXY(name)
 
-template <class T, class Policy = policy<>>
-FLOATOMIC_FUNCTION void atomic_sub(T* cell, detail::value_of<T> value, Policy = {}) {
-  detail::checked_update<detail::sub_op, detail::form::no_value, Policy>(cell, value);
-}
+#define FLOATOMIC_STEP(Result, name, Op, Form)                               \
+  template <class T, class Policy = policy<>>                                \
+  FLOATOMIC_FUNCTION Result name(T* cell, Policy = {}) {                     \
+    return static_cast<Result>(                                              \
+        detail::checked_step<detail::Op, detail::form::Form, Policy>(cell)); \
+  }                                                                          \
+  FLOATOMIC_REFUSE_PROXY(name)
 
-template <class T, class Policy = policy<>>
-FLOATOMIC_FUNCTION void atomic_min(T* cell, detail::value_of<T> value, Policy = {}) {
-  detail::checked_update<detail::min_op, detail::form::no_value, Policy>(cell, value);
-}
+#define FLOATOMIC_THREE_FORMS(DEFINE, Op, gives_nothing, gives_old, gives_new) \
+  DEFINE(void, gives_nothing, Op, no_value)                                    \
+  DEFINE(detail::value_of<T>, gives_old, Op, old_value)                        \
+  DEFINE(detail::value_of<T>, gives_new, Op, new_value)
+// NOLINTEND(bugprone-macro-parentheses)
 
-template <class T, class Policy = policy<>>
-FLOATOMIC_FUNCTION void atomic_max(T* cell, detail::value_of<T> value, Policy = {}) {
-  detail::checked_update<detail::max_op, detail::form::no_value, Policy>(cell, value);
-}
+// Each takes (cell, value, policy = {}). The first of a row returns nothing, and is the fastest.
+// The second returns the old value, and the third the new one.
+// clang-format off
+FLOATOMIC_THREE_FORMS(FLOATOMIC_UPDATE, add_op, atomic_add, atomic_fetch_add, atomic_add_fetch)
+FLOATOMIC_THREE_FORMS(FLOATOMIC_UPDATE, sub_op, atomic_sub, atomic_fetch_sub, atomic_sub_fetch)
+FLOATOMIC_THREE_FORMS(FLOATOMIC_UPDATE, min_op, atomic_min, atomic_fetch_min, atomic_min_fetch)
+FLOATOMIC_THREE_FORMS(FLOATOMIC_UPDATE, max_op, atomic_max, atomic_fetch_max, atomic_max_fetch)
+FLOATOMIC_THREE_FORMS(FLOATOMIC_UPDATE, mul_op, atomic_mul, atomic_fetch_mul, atomic_mul_fetch)
+FLOATOMIC_THREE_FORMS(FLOATOMIC_UPDATE, div_op, atomic_div, atomic_fetch_div, atomic_div_fetch)
+FLOATOMIC_THREE_FORMS(FLOATOMIC_UPDATE, mod_op, atomic_mod, atomic_fetch_mod, atomic_mod_fetch)
+FLOATOMIC_THREE_FORMS(FLOATOMIC_UPDATE, and_op, atomic_and, atomic_fetch_and, atomic_and_fetch)
+FLOATOMIC_THREE_FORMS(FLOATOMIC_UPDATE, or_op, atomic_or, atomic_fetch_or, atomic_or_fetch)
+FLOATOMIC_THREE_FORMS(FLOATOMIC_UPDATE, xor_op, atomic_xor, atomic_fetch_xor, atomic_xor_fetch)
+FLOATOMIC_THREE_FORMS(FLOATOMIC_UPDATE, nand_op, atomic_nand, atomic_fetch_nand, atomic_nand_fetch)
+FLOATOMIC_THREE_FORMS(FLOATOMIC_UPDATE, lshift_op, atomic_lshift, atomic_fetch_lshift, atomic_lshift_fetch)
+FLOATOMIC_THREE_FORMS(FLOATOMIC_UPDATE, rshift_op, atomic_rshift, atomic_fetch_rshift, atomic_rshift_fetch)
 
-// These return the old value.
-
-template <class T, class Policy = policy<>>
-FLOATOMIC_FUNCTION detail::value_of<T> atomic_fetch_add(T* cell, detail::value_of<T> value,
-                                                        Policy = {}) {
-  return detail::checked_update<detail::add_op, detail::form::old_value, Policy>(cell, value);
-}
-
-template <class T, class Policy = policy<>>
-FLOATOMIC_FUNCTION detail::value_of<T> atomic_fetch_sub(T* cell, detail::value_of<T> value,
-                                                        Policy = {}) {
-  return detail::checked_update<detail::sub_op, detail::form::old_value, Policy>(cell, value);
-}
-
-template <class T, class Policy = policy<>>
-FLOATOMIC_FUNCTION detail::value_of<T> atomic_fetch_min(T* cell, detail::value_of<T> value,
-                                                        Policy = {}) {
-  return detail::checked_update<detail::min_op, detail::form::old_value, Policy>(cell, value);
-}
-
-template <class T, class Policy = policy<>>
-FLOATOMIC_FUNCTION detail::value_of<T> atomic_fetch_max(T* cell, detail::value_of<T> value,
-                                                        Policy = {}) {
-  return detail::checked_update<detail::max_op, detail::form::old_value, Policy>(cell, value);
-}
-
-// These return the new value.
-
-template <class T, class Policy = policy<>>
-FLOATOMIC_FUNCTION detail::value_of<T> atomic_add_fetch(T* cell, detail::value_of<T> value,
-                                                        Policy = {}) {
-  return detail::checked_update<detail::add_op, detail::form::new_value, Policy>(cell, value);
-}
-
-template <class T, class Policy = policy<>>
-FLOATOMIC_FUNCTION detail::value_of<T> atomic_sub_fetch(T* cell, detail::value_of<T> value,
-                                                        Policy = {}) {
-  return detail::checked_update<detail::sub_op, detail::form::new_value, Policy>(cell, value);
-}
-
-template <class T, class Policy = policy<>>
-FLOATOMIC_FUNCTION detail::value_of<T> atomic_min_fetch(T* cell, detail::value_of<T> value,
-                                                        Policy = {}) {
-  return detail::checked_update<detail::min_op, detail::form::new_value, Policy>(cell, value);
-}
-
-template <class T, class Policy = policy<>>
-FLOATOMIC_FUNCTION detail::value_of<T> atomic_max_fetch(T* cell, detail::value_of<T> value,
-                                                        Policy = {}) {
-  return detail::checked_update<detail::max_op, detail::form::new_value, Policy>(cell, value);
-}
+// These take (cell, policy = {}), and add or subtract 1.
+FLOATOMIC_THREE_FORMS(FLOATOMIC_STEP, add_op, atomic_inc, atomic_fetch_inc, atomic_inc_fetch)
+FLOATOMIC_THREE_FORMS(FLOATOMIC_STEP, sub_op, atomic_dec, atomic_fetch_dec, atomic_dec_fetch)
+// clang-format on
 
 /// Sets the cell to `f(cell)` and returns the old value. `f` may run more than once.
 template <class T, class F, class Policy = policy<>>
@@ -160,6 +152,53 @@ FLOATOMIC_FUNCTION detail::value_of<T> atomic_exchange(T* cell, detail::value_of
   }
 }
 
+/// Stores `desired` if the cell has the bits of `expected`. Returns what it found.
+template <class T, class Policy = policy<>>
+FLOATOMIC_FUNCTION detail::value_of<T> atomic_compare_exchange(T* cell,
+                                                               detail::value_of<T> expected,
+                                                               detail::value_of<T> desired,
+                                                               Policy = {}) {
+  using S = detail::settings_of<Policy>;
+  if constexpr (detail::can_transform<T, S>) {
+    return detail::compare_exchange<S>(const_cast<detail::value_of<T>*>(cell), expected, desired);
+  } else {
+    return desired;
+  }
+}
+
+// Kokkos' older names.
+
+/// Returns whether it stored.
+template <class T, class Policy = policy<>>
+FLOATOMIC_FUNCTION bool atomic_compare_exchange_strong(T* cell, detail::value_of<T> expected,
+                                                       detail::value_of<T> desired,
+                                                       Policy options = {}) {
+  const auto found = floatomic::atomic_compare_exchange(cell, expected, desired, options);
+  if constexpr (detail::copies_as_bytes<detail::value_of<T>>) {
+    return detail::is_as_expected(found, expected);
+  } else {
+    return false;
+  }
+}
+
+template <class T, class Policy = policy<>>
+FLOATOMIC_FUNCTION void atomic_assign(T* cell, detail::value_of<T> value, Policy options = {}) {
+  floatomic::atomic_store(cell, value, options);
+}
+
+FLOATOMIC_STEP(void, atomic_increment, add_op, no_value)
+FLOATOMIC_STEP(void, atomic_decrement, sub_op, no_value)
+
+FLOATOMIC_REFUSE_PROXY(atomic_load)
+FLOATOMIC_REFUSE_PROXY(atomic_store)
+FLOATOMIC_REFUSE_PROXY(atomic_exchange)
+FLOATOMIC_REFUSE_PROXY(atomic_compare_exchange)
+
+#undef FLOATOMIC_THREE_FORMS
+#undef FLOATOMIC_STEP
+#undef FLOATOMIC_UPDATE
+#undef FLOATOMIC_REFUSE_PROXY
+
 /// What atomic_max would leave in a cell that holds `a`.
 template <class T, class Policy = policy<>>
 FLOATOMIC_FUNCTION T maximum(T a, detail::value_of<T> b, Policy = {}) {
@@ -172,13 +211,13 @@ FLOATOMIC_FUNCTION T minimum(T a, detail::value_of<T> b, Policy = {}) {
   return detail::checked_combine<detail::min_op, Policy>(a, b);
 }
 
-/// Where a maximum starts: -inf in each member, and the highest index.
+/// Where a maximum starts: -inf or the lowest integer in each member, and the highest index.
 template <class T>
 FLOATOMIC_FUNCTION constexpr T max_identity() {
   return detail::extreme_identity<detail::max_op, T>();
 }
 
-/// Where a minimum starts: +inf in each member, and the highest index.
+/// Where a minimum starts: +inf or the highest integer in each member, and the highest index.
 template <class T>
 FLOATOMIC_FUNCTION constexpr T min_identity() {
   return detail::extreme_identity<detail::min_op, T>();
@@ -187,7 +226,13 @@ FLOATOMIC_FUNCTION constexpr T min_identity() {
 /// How a call on a T is carried out by the processor that asks: call it in a kernel for the GPU.
 template <class T, class Policy = policy<>>
 FLOATOMIC_FUNCTION constexpr method method_of(operation call, Policy = {}) {
-  return detail::reported_method<detail::settings_of<Policy>, T>(call);
+  return detail::answer<detail::which_method<detail::settings_of<Policy>, T>>(call);
 }
+
+/// Whether the call builds on a T, so that generic code can keep Kokkos' call where it does not.
+/// A whole value of 16 bytes counts, though some processors refuse it: `method_of` knows which.
+template <class T, operation Call = operation::add, class Policy = policy<>>
+inline constexpr bool is_supported = detail::answer<
+    detail::whether_supported<detail::settings_of<Policy>, std::remove_volatile_t<T>>>(Call);
 
 }  // namespace floatomic

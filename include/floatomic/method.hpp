@@ -5,14 +5,15 @@
 
 namespace floatomic {
 
-/// What changes the cell, slowest first.
+/// What changes the cell.
 enum class technique {
   unavailable,    ///< The call would not build for this processor.
   cas_loop,       ///< Compare-and-swap until it succeeds.
   integer_order,  ///< One integer min or max on the float's bits.
-  native_add,     ///< The processor's floating-point add.
+  native_add,     ///< The processor's add.
   vector_add,     ///< One add for several members.
-  plain           ///< No atomic instruction: thread_scope.
+  plain,          ///< No atomic instruction: thread_scope.
+  native          ///< The processor's instruction for an operation other than add.
 };
 
 /// How a call is carried out on an aligned cell in global memory.
@@ -23,8 +24,18 @@ struct method {
   bool folds_lanes;  ///< Lanes of a warp that hit one cell share one update.
 };
 
-/// The call that `method_of` describes. A `fetch_` name covers both returning forms.
-enum class operation { add, sub, min, max, fetch_add, fetch_sub, fetch_min, fetch_max };
+/// The call that `method_of` and `is_supported` describe. A `fetch_` name covers both returning
+/// forms, and `add` and `sub` cover inc and dec.
+// clang-format off
+enum class operation {
+  add, sub, min, max,
+  fetch_add, fetch_sub, fetch_min, fetch_max,
+  mul, div, mod, bit_and, bit_or, bit_xor, nand, lshift, rshift,
+  fetch_mul, fetch_div, fetch_mod, fetch_and, fetch_or, fetch_xor, fetch_nand, fetch_lshift, fetch_rshift,
+  exchange,         ///< Loads and stores build where it does.
+  compare_exchange  ///< atomic_fetch_update builds where it does.
+};
+// clang-format on
 
 FLOATOMIC_FUNCTION constexpr const char* name_of(technique t) {
   switch (t) {
@@ -33,6 +44,7 @@ FLOATOMIC_FUNCTION constexpr const char* name_of(technique t) {
     case technique::native_add: return "native add";
     case technique::vector_add: return "vector add";
     case technique::plain: return "plain code";
+    case technique::native: return "native";
     default: return "unavailable";
   }
 }

@@ -93,7 +93,9 @@ TEST_P(Extremes, OldValueIsReturned) {
 }
 
 using Sums = fault_test;
-FOR_SUBJECTS(Sums, [](const subject& s) { return s.offers(call::add) && s.means != meaning::own; });
+FOR_SUBJECTS(Sums, [](const subject& s) {
+  return s.offers(call::add) && s.means != meaning::own && !s.is_integer();
+});
 
 TEST_P(Sums, NanEndsTheLoopAndStaysInItsMember) {
   value start = s.all(0), end = s.all(200);
@@ -181,7 +183,7 @@ TEST_P(Indexed, LowestIndexWinsATie) {
 }
 
 using Halves = fault_test;
-FOR_SUBJECTS(Halves, [](const subject& s) { return s.size == 2; });
+FOR_SUBJECTS(Halves, [](const subject& s) { return s.size == 2 && !s.is_integer(); });
 
 TEST_P(Halves, NeighboursKeepTheirBits) {
   const double odd_nan = s.number.decode(s.number.encode(inf) + 5);

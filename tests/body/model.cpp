@@ -9,7 +9,7 @@
 namespace body {
 namespace {
 
-constexpr int operation_count = 4;
+constexpr int operation_count = static_cast<int>(call::fetch_add);
 
 bool wins(const subject& s, bool is_max, double a, double b) {
   if (std::isnan(a) || std::isnan(b)) {
@@ -37,6 +37,39 @@ value expected_extreme(const subject& s, bool is_max, value cell, value x) {
   }
 }
 
+// In 128 bits nothing overflows but a product, whose low bits are the same when unsigned.
+std::uint64_t expected_integer(const subject& s, call operation, std::uint64_t cell,
+                               std::uint64_t operand) {
+  __extension__ using wide = __int128;
+  const wide range = wide{1} << 8 * s.size;
+  const auto number = [&](std::uint64_t bits) {
+    const wide x = bits % range;
+    return s.means == meaning::signed_integer && x >= range / 2 ? x - range : x;
+  };
+  const wide a = number(cell), b = number(operand);
+  const int places = b < 0 || b > 64 ? 64 : static_cast<int>(b);
+  const wide result = [&]() -> wide {
+    switch (operation) {
+      case call::add: return a + b;
+      case call::sub: return a - b;
+      case call::min: return std::min(a, b);
+      case call::max: return std::max(a, b);
+      case call::mul: return static_cast<std::uint64_t>(cell * operand);
+      case call::div: return a / b;
+      case call::inc: return a + 1;
+      case call::dec: return a - 1;
+      case call::mod: return a % b;
+      case call::bit_and: return a & b;
+      case call::bit_or: return a | b;
+      case call::bit_xor: return a ^ b;
+      case call::nand: return ~(a & b);
+      case call::lshift: return places == 64 ? 0 : cell << places;
+      default: return a >> places;
+    }
+  }();
+  return static_cast<std::uint64_t>(result & (range - 1));
+}
+
 }  // namespace
 
 call operation_of(call what) {
@@ -53,19 +86,26 @@ std::vector<call> forms_of(const subject& s, call operation) {
 }
 
 bool returns_old(call what) {
-  return (what >= call::fetch_add && what <= call::fetch_max) || what == call::load ||
-         what == call::exchange || what == call::update;
+  return (what >= call::fetch_add && what < call::add_fetch) || what == call::load ||
+         what == call::exchange || what == call::compare_exchange || what == call::update;
 }
 
-bool returns_new(call what) { return what >= call::add_fetch && what <= call::max_fetch; }
+bool returns_new(call what) { return what >= call::add_fetch && what < call::load; }
 
 value expected_after(const subject& s, call what, value cell, value operand) {
   const call operation = operation_of(what);
   if (operation == call::load || operation == call::skip) return cell;
+  if (operation >= call::store) return operand;
+  if (s.is_integer()) {
+    return from_integer(expected_integer(s, operation, to_integer(cell), to_integer(operand)));
+  }
+  if (operation == call::mul) return {s.number.round(cell[0] * operand[0])};
+  if (operation == call::div) return {s.number.round(cell[0] / operand[0])};
+  if (operation == call::inc) return {s.number.round(cell[0] + 1)};
+  if (operation == call::dec) return {s.number.round(cell[0] - 1)};
   if (operation == call::min || operation == call::max) {
     return expected_extreme(s, operation == call::max, cell, operand);
   }
-  if (operation != call::add && operation != call::sub) return operand;
   if (operation == call::add && s.means == meaning::own) operand[1] = 1;
   for (std::size_t m = 0; m < static_cast<std::size_t>(s.members); ++m) {
     cell[m] = s.number.round(operation == call::add ? cell[m] + operand[m] : cell[m] - operand[m]);

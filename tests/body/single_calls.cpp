@@ -9,6 +9,17 @@
 namespace body {
 namespace {
 
+// The counts of shifts lie around each width.
+std::vector<value> edge_integers(const subject& s) {
+  const std::uint64_t sign = std::uint64_t{1} << (8 * s.size - 1), all = sign | (sign - 1);
+  std::vector<value> values;
+  for (const std::uint64_t x : std::initializer_list<std::uint64_t>{
+           0, 1, 2, 7, 8 * s.size - 1, 8 * s.size, 65, 0x5a5a5a5aa5a5a5a5, sign - 1}) {
+    values.insert(values.end(), {from_integer(x & all), from_integer(~x & all)});
+  }
+  return values;
+}
+
 std::vector<double> edge_values(const format& f) {
   const double tiny = f.smallest_normal();
   std::vector<double> values;
@@ -29,9 +40,31 @@ value edge_value(const subject& s, const std::vector<double>& edges, std::size_t
   return x;
 }
 
-// Unless told otherwise, an add may flush subnormals.
+void make_edge_cases(const subject& s, call what, std::vector<value>& cells,
+                     std::vector<action>& actions) {
+  if (s.is_integer()) {
+    const bool divides = operation_of(what) == call::div || operation_of(what) == call::mod;
+    for (const value& cell : edge_integers(s)) {
+      for (const value& operand : edge_integers(s)) {
+        if (divides && to_integer(operand) == 0) continue;
+        actions.push_back({what, static_cast<int>(cells.size()), operand});
+        cells.push_back(cell);
+      }
+    }
+    return;
+  }
+  const std::vector<double> edges = edge_values(s.number);
+  for (std::size_t i = 0; i < edges.size() * edges.size(); ++i) {
+    cells.push_back(edge_value(s, edges, i / edges.size(), 1));
+    actions.push_back({what, static_cast<int>(i), edge_value(s, edges, i, i % 3)});
+  }
+}
+
+// Unless told otherwise, arithmetic may flush subnormals.
 bool may_flush(const subject& s, call what, std::initializer_list<value> values) {
-  if (s.policy.keeps_subnormals || operation_of(what) > call::sub) return false;
+  const call operation = operation_of(what);
+  const bool rounds = operation <= call::dec && operation != call::min && operation != call::max;
+  if (s.policy.keeps_subnormals || s.is_integer() || !rounds) return false;
   for (const value& x : values) {
     for (const double member : x) {
       if (member != 0 && std::abs(member) < s.number.smallest_normal()) return true;
@@ -42,16 +75,12 @@ bool may_flush(const subject& s, call what, std::initializer_list<value> values)
 
 struct SingleCalls : subject_test {
   void check_every_call(setup how) const {
-    const std::vector<double> edges = edge_values(s.number);
     for (int number = 0; number < static_cast<int>(call::skip); ++number) {
       const auto what = static_cast<call>(number);
       if (!s.offers(what)) continue;
       std::vector<value> cells;
       std::vector<action> actions;
-      for (std::size_t i = 0; i < edges.size() * edges.size(); ++i) {
-        cells.push_back(edge_value(s, edges, i / edges.size(), 1));
-        actions.push_back({what, static_cast<int>(i), edge_value(s, edges, i, i % 3)});
-      }
+      make_edge_cases(s, what, cells, actions);
       const outcome result = run(s, cells, actions, how);
       for (std::size_t i = 0; i < cells.size(); ++i) {
         const value after = expected_after(s, what, cells[i], actions[i].operand);
@@ -95,6 +124,13 @@ TEST_P(Offers, EveryCallThatItsTypeAllows) {
   EXPECT_EQ(s.offers(call::min), orders && (splits || is_word));
   EXPECT_EQ(s.offers(call::fetch_max), orders && can_return);
   EXPECT_EQ(s.offers(call::exchange), can_return);
+  if (s.is_integer() || s.name == "float_default_auto") {
+    for (int number = 0; number < static_cast<int>(call::skip); ++number) {
+      const call operation = operation_of(static_cast<call>(number));
+      const bool is_for_integers = operation >= call::mod && operation <= call::rshift;
+      EXPECT_EQ(s.offers(static_cast<call>(number)), s.is_integer() || !is_for_integers) << number;
+    }
+  }
 }
 
 }  // namespace

@@ -88,5 +88,6 @@ void enrol_scalars();
 void enrol_pairs();
 void enrol_wide_types();
 void enrol_halves();
+void enrol_integers();
 
 }  // namespace core

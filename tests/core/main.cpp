@@ -24,6 +24,7 @@ int main(int argc, char** argv) {
   core::enrol_pairs();
   core::enrol_wide_types();
   core::enrol_halves();
+  core::enrol_integers();
   testing::InitGoogleTest(&argc, argv);
   return RUN_ALL_TESTS();
 }

@@ -26,4 +26,6 @@ void enrol_wide_types() {
 // Halves take the same paths as floats under propagate_nan.
 void enrol_halves() {}
 
+void enrol_integers() { enrol_once<int>(integer_facts<int>("int")); }
+
 }  // namespace core

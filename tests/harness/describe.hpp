@@ -21,6 +21,12 @@ struct type_facts {
   int index_bytes = 0;
 };
 
+template <class Integer>
+constexpr type_facts integer_facts(const char* name) {
+  return {
+      name, {}, 1, std::is_signed_v<Integer> ? meaning::signed_integer : meaning::unsigned_integer};
+}
+
 template <class Option, class... Options>
 constexpr bool lists = (std::is_same_v<Option, Options> || ...);
 

@@ -12,10 +12,14 @@ namespace harness {
 
 // clang-format off
 enum class call : std::int32_t {
-  add, sub, min, max,
-  fetch_add, fetch_sub, fetch_min, fetch_max,
-  add_fetch, sub_fetch, min_fetch, max_fetch,
+  add, sub, min, max, mul, div, inc, dec,
+  mod, bit_and, bit_or, bit_xor, nand, lshift, rshift,
+  fetch_add, fetch_sub, fetch_min, fetch_max, fetch_mul, fetch_div, fetch_inc, fetch_dec,
+  fetch_mod, fetch_and, fetch_or, fetch_xor, fetch_nand, fetch_lshift, fetch_rshift,
+  add_fetch, sub_fetch, min_fetch, max_fetch, mul_fetch, div_fetch, inc_fetch, dec_fetch,
+  mod_fetch, and_fetch, or_fetch, xor_fetch, nand_fetch, lshift_fetch, rshift_fetch,
   load, store, exchange,
+  compare_exchange,  // repeated with what it finds, until it has stored the operand
   update,  // atomic_fetch_update with a function that gives the operand
   skip     // leaves a hole among the active lanes
 };
@@ -34,7 +38,7 @@ struct alignas(32) job {
   memory where;
   std::int32_t threads;  // At most; 1 runs the steps in order.
   std::int32_t step_count;
-  std::uint32_t offered;  // Set by the run: a bit for each call that builds for the processor.
+  std::uint64_t offered;  // Set by the run: a bit for each call that builds for the processor.
   std::size_t values_offset, cells_offset, size;
   bool one_block;
 

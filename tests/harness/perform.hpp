@@ -5,8 +5,17 @@
 
 #include <floatomic/atomic.hpp>
 
+#include <type_traits>
+
 // The part of a test that calls the library, on whichever processor runs it.
 namespace harness {
+
+// Every type and policy makes the calls that have paths of their own. The rest would take too long
+// to compile for all of them.
+template <class T, class Policy>
+inline constexpr bool makes_every_call =
+    std::is_integral_v<T> ||
+    std::is_same_v<Policy, floatomic::policy<floatomic::backend::automatic>>;
 
 template <class T, class Policy>
 class performer {
@@ -25,30 +34,45 @@ class performer {
 
   // Makes the call if it is the one asked for, and gives its bit.
   template <call Call, class F>
-  static FLOATOMIC_FUNCTION std::uint32_t offer(call asked, F make_call) {
+  static FLOATOMIC_FUNCTION std::uint64_t offer(call asked, F make_call) {
     if (asked == Call) make_call();
-    return 1U << static_cast<int>(Call);
+    return std::uint64_t{1} << static_cast<int>(Call);
   }
 
-  static FLOATOMIC_FUNCTION std::uint32_t perform(call asked, T* cell, T& operand) {
+  static FLOATOMIC_FUNCTION std::uint64_t perform(call asked, T* cell, T& operand) {
     namespace fa = floatomic;
     const Policy policy;
-    std::uint32_t offered = 0;
-#define OFFER_FORMS(OP)                                                                 \
-  if constexpr (builds<fa::detail::OP##_op, false>()) {                                 \
-    offered |= offer<call::OP>(asked, [&] { fa::atomic_##OP(cell, operand, policy); }); \
-  }                                                                                     \
-  if constexpr (builds<fa::detail::OP##_op, true>()) {                                  \
-    offered |= offer<call::fetch_##OP>(                                                 \
-        asked, [&] { operand = fa::atomic_fetch_##OP(cell, operand, policy); });        \
-    offered |= offer<call::OP##_fetch>(                                                 \
-        asked, [&] { operand = fa::atomic_##OP##_fetch(cell, operand, policy); });      \
+    std::uint64_t offered = 0;
+#define OFFER(CALL, OP, AS, ...)                                                                 \
+  if constexpr (builds<fa::detail::AS##_op, false>()) {                                          \
+    offered |= offer<call::CALL>(asked, [&] { fa::atomic_##OP(__VA_ARGS__); });                  \
+  }                                                                                              \
+  if constexpr (builds<fa::detail::AS##_op, true>()) {                                           \
+    offered |=                                                                                   \
+        offer<call::fetch_##OP>(asked, [&] { operand = fa::atomic_fetch_##OP(__VA_ARGS__); });   \
+    offered |=                                                                                   \
+        offer<call::OP##_fetch>(asked, [&] { operand = fa::atomic_##OP##_fetch(__VA_ARGS__); }); \
   }
-    OFFER_FORMS(add)
-    OFFER_FORMS(sub)
-    OFFER_FORMS(min)
-    OFFER_FORMS(max)
-#undef OFFER_FORMS
+    OFFER(add, add, add, cell, operand, policy)
+    OFFER(sub, sub, sub, cell, operand, policy)
+    OFFER(min, min, min, cell, operand, policy)
+    OFFER(max, max, max, cell, operand, policy)
+    if constexpr (makes_every_call<T, Policy> && fa::detail::is_number<T>) {
+      OFFER(mul, mul, mul, cell, operand, policy)
+      OFFER(div, div, div, cell, operand, policy)
+      OFFER(inc, inc, add, cell, policy)
+      OFFER(dec, dec, sub, cell, policy)
+    }
+    if constexpr (std::is_integral_v<T>) {
+      OFFER(mod, mod, mod, cell, operand, policy)
+      OFFER(nand, nand, nand, cell, operand, policy)
+      OFFER(lshift, lshift, lshift, cell, operand, policy)
+      OFFER(rshift, rshift, rshift, cell, operand, policy)
+      OFFER(bit_and, and, and, cell, operand, policy)
+      OFFER(bit_or, or, or, cell, operand, policy)
+      OFFER(bit_xor, xor, xor, cell, operand, policy)
+    }
+#undef OFFER
     if constexpr (fits() || S::wants_per_member) {
       offered |= offer<call::load>(asked, [&] { operand = fa::atomic_load(cell, policy); });
       offered |= offer<call::store>(asked, [&] { fa::atomic_store(cell, operand, policy); });
@@ -60,7 +84,18 @@ class performer {
         operand = fa::atomic_fetch_update(cell, [&](const T&) { return operand; }, policy);
       });
     }
+    if constexpr (fits() && makes_every_call<T, Policy>) {
+      offered |= offer<call::compare_exchange>(asked, [&] { operand = swap_in(cell, operand); });
+    }
     return offered;
+  }
+
+  static FLOATOMIC_FUNCTION T swap_in(T* cell, const T& operand) {
+    for (T guess = operand;;) {
+      const T found = floatomic::atomic_compare_exchange(cell, guess, operand, Policy{});
+      if (floatomic::detail::is_as_expected(found, guess)) return found;
+      guess = found;
+    }
   }
 
  public:
@@ -73,7 +108,7 @@ class performer {
       const bool on_stack = work.where == memory::stack;
       T operand = *slot;
       alignas(32) T local = on_stack ? *cell : operand;
-      const std::uint32_t offered = perform(next.what, on_stack ? &local : cell, operand);
+      const std::uint64_t offered = perform(next.what, on_stack ? &local : cell, operand);
       if (on_stack) *cell = local;
       *slot = operand;
       if (i == 0) work.offered = offered;

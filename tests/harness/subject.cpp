@@ -23,6 +23,11 @@ std::size_t index_offset(const subject& s) { return s.size / 2; }
 
 // Padding gets a different byte each time, as uninitialised padding would.
 void write(const subject& s, const value& x, unsigned char* bytes, std::size_t padding) {
+  if (s.is_integer()) {
+    const std::uint64_t bits = to_integer(x);
+    std::memcpy(bytes, &bits, s.size);
+    return;
+  }
   std::memset(bytes, static_cast<unsigned char>(padding), s.size);
   const auto width = static_cast<std::size_t>(s.number.bytes);
   for (std::size_t m = 0; m < static_cast<std::size_t>(s.members); ++m) {
@@ -35,6 +40,11 @@ void write(const subject& s, const value& x, unsigned char* bytes, std::size_t p
 }
 
 value read(const subject& s, const unsigned char* bytes) {
+  if (s.is_integer()) {
+    std::uint64_t bits = 0;
+    std::memcpy(&bits, bytes, s.size);
+    return from_integer(bits);
+  }
   value x{};
   const auto width = static_cast<std::size_t>(s.number.bytes);
   for (std::size_t m = 0; m < static_cast<std::size_t>(s.members); ++m) {
@@ -76,6 +86,14 @@ std::vector<job> run_job(const subject& s, const std::vector<value>& cells,
 
 }  // namespace
 
+value from_integer(std::uint64_t bits) {
+  return {static_cast<double>(bits >> 32), static_cast<double>(bits % bit(32))};
+}
+
+std::uint64_t to_integer(const value& x) {
+  return static_cast<std::uint64_t>(x[0]) << 32 | static_cast<std::uint64_t>(x[1]);
+}
+
 double format::smallest_normal() const { return std::ldexp(1.0, 1 - bias(*this)); }
 
 double format::largest() const {
@@ -116,7 +134,7 @@ double format::decode(std::uint64_t bits) const {
 }
 
 bool subject::offers(call what) const {
-  static std::map<std::string, std::uint32_t> known;
+  static std::map<std::string, std::uint64_t> known;
   if (known.count(name) == 0) {
     known[name] = run_job(*this, {{}}, {{call::skip, 0, {}}}, {memory::global, 1}).front().offered;
   }

@@ -11,8 +11,11 @@
 
 namespace harness {
 
-// A value of any type under test: its members, or its value and its index.
+// A value of any type under test: its members, its value and its index, or an integer's two halves.
 using value = std::array<double, 9>;
+
+value from_integer(std::uint64_t bits);
+std::uint64_t to_integer(const value& x);
 
 // A binary floating-point format, modelled without the library.
 struct format {
@@ -31,7 +34,9 @@ enum class meaning {
   memberwise,
   indexed,
   lexical,  // Adds member by member, and orders by the first member, then the second.
-  own       // The operators of `counting`, in types.hpp.
+  own,      // The operators of `counting`, in types.hpp.
+  signed_integer,
+  unsigned_integer
 };
 
 struct policy_facts {
@@ -51,6 +56,7 @@ struct subject {
   std::vector<memory> memories;  // Those that threads share.
   void (*execute)(job&);
 
+  bool is_integer() const { return means >= meaning::signed_integer; }
   bool offers(call what) const;
   // A value with x in every member.
   value all(double x, double index = 0) const;

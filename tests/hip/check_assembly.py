@@ -62,6 +62,8 @@ PROBES = (
     + probes("sub sub_fetch max min_fetch", "float", ["", "coarse_grained"], "global")
     + probes("add max", "float double", ["", "system_scope"], "unknown")
     + probes("add fetch_add max", "pair", ["", "coarse_grained"], "global scratch")
+    + probes("add max or", "int", ["", "coarse_grained"], "global")
+    + probes("fetch_xor", "long", ["system_scope"], "scratch")
     + probes("add max", "__half", ["coarse_grained"], "global")
     + probes("max", "with_index", ["coarse_grained"], "global")
     + probes("add max", "float", ["backend::cas", "system_scope"], "scratch")
@@ -74,7 +76,7 @@ PROBES = (
 
 
 def expected_atomics(probe: Probe, target: str, unsafe: bool) -> set[str]:
-    """The kinds of atomic instruction: cas, add, and order for integer min and max."""
+    """The kinds of atomic instruction: cas, add, order for integer min and max, and bits."""
     if "thread_scope" in probe.policy:
         return set()
     returns = "fetch" in probe.operation
@@ -82,6 +84,10 @@ def expected_atomics(probe: Probe, target: str, unsafe: bool) -> set[str]:
     in_scratch = probe.memory == "scratch"
     trusted = unsafe or target in SAFE_ON_ANY_MEMORY or "coarse_grained" in probe.policy
     allowed = in_scratch or (trusted and "system_scope" not in probe.policy)
+    if number in ("int", "long"):
+        if probe.operation == "add":
+            return {"integer add"}  # PCIe carries it.
+        return {"cas" if not allowed else "order" if probe.operation == "max" else "bits"}
     if not allowed or "backend::cas" in probe.policy or number not in ("float", "double"):
         return {"cas"}
     if re.search("min|max", probe.operation):
@@ -99,7 +105,8 @@ def expected_atomics(probe: Probe, target: str, unsafe: bool) -> set[str]:
 def kind_of(instruction: str) -> str:
     """Any other instruction, a float min or max above all, stands for itself and so fails."""
     for kind, pattern in (("cas", "cmpsw|cmpst"), ("add", r"add_(rtn_)?f(32|64)"),
-                          ("order", r"_[su](min|max)|(min|max)_(rtn_)?[iu](32|64)")):
+                          ("order", r"_[su](min|max)|(min|max)_(rtn_)?[iu](32|64)"),
+                          ("integer add", "_add(_u32)? "), ("bits", "_(and|or|xor)[_ ]")):
         if re.search(pattern, instruction):
             return kind
     return instruction
@@ -108,7 +115,7 @@ def kind_of(instruction: str) -> str:
 def faults(probe: Probe, code: str, target: str, unsafe: bool) -> list[str]:
     found = []
     in_scratch = probe.memory == "scratch"
-    atomics = re.findall(r"\bds_(?:add|sub|min|max|cmpst).*" if in_scratch
+    atomics = re.findall(r"\bds_(?:add|sub|min|max|xor|cmpst).*" if in_scratch
                          else r"\b(?:global|flat)_atomic_.*", code)
     kinds = {kind_of(instruction) for instruction in atomics}
     expected = expected_atomics(probe, target, unsafe)

@@ -10,6 +10,7 @@
 
 #include <algorithm>
 #include <climits>
+#include <type_traits>
 
 namespace {
 
@@ -20,9 +21,10 @@ using harness::scramble;
 constexpr int blocks = 4, block_threads = 64, rounds = 4, clusters = 264;
 constexpr int calls = blocks * block_threads * rounds;
 
-enum class call { add, min, max, store, fetch_add, fetch_min, fetch_max, exchange };
+enum class call { add, min, max, store, fetch_add, fetch_min, fetch_max, fetch_xor, exchange };
 constexpr const char* call_names[] = {"add",       "min",       "max",       "store and load",
-                                      "fetch_add", "fetch_min", "fetch_max", "exchange"};
+                                      "fetch_add", "fetch_min", "fetch_max", "fetch_xor",
+                                      "exchange"};
 
 template <class Member>
 struct alignas(2 * sizeof(Member)) two {
@@ -73,6 +75,9 @@ __device__ T perform(call what, T* cell, T x) {
     case call::fetch_add: return fa::atomic_fetch_add(cell, x, policy);
     case call::fetch_min: return fa::atomic_fetch_min(cell, x, policy);
     case call::fetch_max: return fa::atomic_fetch_max(cell, x, policy);
+    case call::fetch_xor:
+      if constexpr (std::is_integral_v<T>) x = fa::atomic_fetch_xor(cell, x, policy);
+      return x;
     default: return fa::atomic_exchange(cell, x, policy);
   }
 }
@@ -100,7 +105,7 @@ int applied(call what, int cell, int operand) {
   if (what == call::add || what == call::fetch_add) return cell + operand;
   if (what == call::min || what == call::fetch_min) return std::min(cell, operand);
   if (what == call::max || what == call::fetch_max) return std::max(cell, operand);
-  return operand;
+  return what == call::fetch_xor ? cell ^ operand : operand;
 }
 
 bool cell_is_right(call what, int cluster, int block, const int* returned, int last) {
@@ -138,6 +143,7 @@ int faults_of(const char* type) {
   int faults = 0;
   for (int number = 0; number <= static_cast<int>(call::exchange); ++number) {
     const auto what = static_cast<call>(number);
+    if (what == call::fetch_xor && !std::is_integral_v<T>) continue;
     contend<Backend, T><<<clusters * blocks, block_threads>>>(what, returned.data(), last.data());
     const std::vector<int> olds = returned.read(), lasts = last.read();
     int wrong = 0;
@@ -154,7 +160,8 @@ int faults_of(const char* type) {
 template <class... Backends>
 int faults_on() {
   return ((faults_of<Backends, __half>("half") + faults_of<Backends, float>("float") +
-           faults_of<Backends, double>("double") + faults_of<Backends, two<float>>("two floats") +
+           faults_of<Backends, double>("double") + faults_of<Backends, long>("long") +
+           faults_of<Backends, two<float>>("two floats") +
            faults_of<Backends, two<double>>("two doubles")) +
           ...);
 }

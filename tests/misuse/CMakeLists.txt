@@ -1,11 +1,13 @@
 # add_misuse_cases(SOURCE GROUP): builds SOURCE once for each line `#if defined(CASE)  // TEXT`,
-# and once with no case. Sets `targets`. GROUP may be empty.
+# and once with the `#elif defined(REMEDIES)` that must follow each of those lines.
+# Sets `targets`. GROUP may be empty.
 function(add_misuse_cases source group)
   cmake_path(GET source STEM stem)
   set(pattern "^#(el)?if defined\\(([A-Z_0-9]+)\\) +// (.*)$")
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${source})
   file(STRINGS ${source} cases REGEX "${pattern}")
   add_library(misuse_${stem} OBJECT ${source})
+  target_compile_definitions(misuse_${stem} PRIVATE REMEDIES)
   floatomic_build_with("${group}" misuse_${stem})
   set(targets misuse_${stem})
   foreach(line IN LISTS cases)

@@ -45,11 +45,6 @@ void body(const floatomic::atomic_view<Kokkos::View<double*>>& out) { out(0).upd
 void body(const floatomic::ScatterSum<accumulating*>::accessor& out) { out(0) += {1, 5}; }
 #elif defined(INCREMENT_OF_STRUCT)            // are for numbers; on a struct write
 void body(const floatomic::ScatterSum<Kokkos::Array<float, 2>*>::accessor& out) { out(0)++; }
-#elif defined(SCATTER_OF_INTEGERS)            // for integers use Kokkos::atomic_
-void run(const floatomic::ScatterSum<int*>& sums) {
-  floatomic::parallel_scatter(
-      1, KOKKOS_LAMBDA(int, const floatomic::ScatterSum<int*>::accessor& out) { out(0)++; }, sums);
-}
 #elif defined(SCATTER_OF_RANK_9)              // a scatter target has rank 0 to 8
 const floatomic::ScatterSum<double*********> target;
 #elif defined(SCATTER_INTO_A_VECTOR)          // made from a Kokkos::View, DynRankView or OffsetView

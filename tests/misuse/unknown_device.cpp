@@ -10,4 +10,6 @@ inline void on_host(float* cell) { floatomic::atomic_add(cell, 1); }
 
 #if defined(IN_KERNEL)  // no back end serves this processor
 float in_kernel(const float* cell) { return floatomic::atomic_load(cell); }
+#elif defined(REMEDIES)
+inline float load_on_host(const float* cell) { return floatomic::atomic_load(cell); }
 #endif

@@ -4,10 +4,12 @@
 
 #include <gtest/gtest.h>
 
+#include <array>
 #include <complex>
 #include <cstdint>
 #include <cstring>
 #include <limits>
+#include <string>
 
 namespace {
 
@@ -33,7 +35,20 @@ static_assert(has_neutral<add_op, pair> && has_neutral<max_op, indexed<float, in
               has_neutral<mul_op, std::complex<float>> && has_neutral<min_op, char>);
 static_assert(!has_neutral<add_op, with_own_minus> && !has_neutral<mul_op, fraction> &&
               !has_neutral<mul_op, pair> && !has_neutral<max_op, std::complex<float>>);
-static_assert(can_update_internally<div_op, std::int8_t, plain>);
+
+namespace fa = floatomic;
+using fa::is_supported, fa::operation;
+using four_doubles = std::array<double, 4>;
+static_assert(is_supported<std::int8_t, operation::fetch_nand> &&
+              is_supported<volatile bool, operation::bit_or> && is_supported<four_doubles> &&
+              is_supported<void*, operation::compare_exchange> &&
+              is_supported<four_doubles, operation::fetch_add, fa::policy<fa::per_member>>);
+static_assert(!is_supported<four_doubles, operation::fetch_add> &&
+              !is_supported<four_doubles, operation::exchange> && !is_supported<bool> &&
+              !is_supported<float, operation::mod> && !is_supported<const float> &&
+              !is_supported<long double> && !is_supported<pair, operation::mul> &&
+              !is_supported<std::string>);
+static_assert(fa::max_identity<std::int8_t>() == -128 && fa::min_identity<std::uint8_t>() == 255);
 
 // The atomic and the pure function must agree.
 template <class Op, class T>
@@ -45,33 +60,68 @@ T result_of(T start, T value) {
   return cell;
 }
 
-template <class Integer>
-struct Integers : testing::Test {};
-using integers = testing::Types<std::int8_t, std::uint8_t, std::int16_t, std::uint16_t, int,
-                                unsigned, long, unsigned long long>;
-TYPED_TEST_SUITE(Integers, integers, );
-
-TYPED_TEST(Integers, Wrap) {
-  using T = TypeParam;
-  constexpr T low = std::numeric_limits<T>::lowest(), high = std::numeric_limits<T>::max();
-  EXPECT_EQ((result_of<add_op, T>(high, 1)), low);
-  EXPECT_EQ((result_of<sub_op, T>(low, 1)), high);
-  EXPECT_EQ((result_of<sub_op, T>(0, low)), low);
-  EXPECT_EQ((result_of<mul_op, T>(high, high)), T{1});
-  EXPECT_EQ((result_of<div_op, T>(7, 2)), T{3});
-  EXPECT_EQ((result_of<div_op, T>(low, static_cast<T>(-1))), low);
-  EXPECT_EQ((result_of<min_op, T>(high, low)), low);
-  EXPECT_EQ((result_of<max_op, T>(high, low)), high);
-  EXPECT_EQ((neutral<min_op, plain, T>()), high);
-  EXPECT_EQ((neutral<max_op, plain, T>()), low);
-  EXPECT_EQ((neutral<sub_op, plain, T>()), T{0});
-  EXPECT_EQ((neutral<div_op, plain, T>()), T{1});
-  EXPECT_EQ(floatomic::method_of<T>(floatomic::operation::add).uses,
-            floatomic::technique::unavailable);
-}
-
 TEST(IntegersDeathTest, DividingByZeroStops) {
   EXPECT_DEATH((result_of<div_op, int>(1, 0)), "divided by zero");
+  EXPECT_DEATH((result_of<mod_op, int>(1, 0)), "divided by zero");
+}
+
+enum class colours : unsigned { red = 1, green = 2, yellow = 3 };
+colours operator|(colours a, colours b) {
+  return static_cast<colours>(static_cast<unsigned>(a) | static_cast<unsigned>(b));
+}
+
+TEST(Flags, MayBeBoolsOrEnums) {
+  bool flag = false;
+  EXPECT_FALSE(fa::atomic_fetch_or(&flag, true));
+  EXPECT_FALSE(fa::atomic_xor_fetch(&flag, true));
+  EXPECT_TRUE(fa::atomic_max_fetch(&flag, true));
+  EXPECT_TRUE(fa::atomic_exchange(&flag, false));
+  EXPECT_FALSE(fa::atomic_load(&flag));
+  EXPECT_EQ((result_of<or_op>(colours::red, colours::green)), colours::yellow);
+}
+
+TEST(CompareExchange, ComparesBits) {
+  double cell = -0.0;
+  EXPECT_FALSE(fa::atomic_compare_exchange_strong(&cell, 0.0, 1));
+  EXPECT_TRUE(fa::atomic_compare_exchange_strong(&cell, -0.0, NAN));
+  EXPECT_TRUE(fa::atomic_compare_exchange_strong(&cell, NAN, 2));
+  EXPECT_EQ(fa::atomic_compare_exchange(&cell, 3, 4), 2);
+  EXPECT_EQ(cell, 2);
+
+  four_doubles wide{1, 2, 3, 4};
+  const fa::policy<fa::thread_scope> unshared;
+  EXPECT_FALSE(fa::atomic_compare_exchange_strong(&wide, {1, 2, 3, 5}, {}, unshared));
+  EXPECT_TRUE(fa::atomic_compare_exchange_strong(&wide, {1, 2, 3, 4}, {}, unshared));
+  EXPECT_EQ(wide, four_doubles{});
+}
+
+TEST(CompareExchange, IgnoresThePaddingOfOurTypes) {
+  indexed<double, int> cell;
+  std::memset(&cell, 0xab, sizeof(cell));
+  cell.value = 1;
+  cell.index = 2;
+  EXPECT_EQ(fa::atomic_compare_exchange(&cell, {1, 3}, {5, 6}).index, 2);
+  EXPECT_EQ(fa::atomic_compare_exchange(&cell, {1, 2}, {7, 8}).index, 2);
+  EXPECT_EQ(cell.index, 8);
+}
+
+TEST(OlderNames, DoAsTheNewOnes) {
+  volatile int count = 0;
+  fa::atomic_assign(&count, 5);
+  fa::atomic_increment(&count);
+  EXPECT_EQ(fa::atomic_load(&count), 6);
+  std::complex<float> z(1, 2);
+  fa::atomic_decrement(&z);
+  EXPECT_EQ(z, std::complex<float>(0, 2));
+}
+
+TEST(Methods, NameTheInstructionsOfIntegers) {
+  using fa::method_of, fa::technique;
+  EXPECT_EQ(method_of<char>(operation::fetch_sub).uses, technique::native_add);
+  EXPECT_EQ(method_of<long>(operation::bit_xor).uses, technique::native);
+  EXPECT_EQ(method_of<int>(operation::fetch_lshift).uses, technique::cas_loop);
+  EXPECT_EQ(method_of<float>(operation::exchange).uses, technique::native);
+  EXPECT_EQ(method_of<float>(operation::bit_or).uses, technique::unavailable);
 }
 
 TEST(Products, OfComplexNumbersAreNotMemberWise) {
@@ -109,6 +159,9 @@ TEST(NeutralValues, ChangeNoCell) {
   expect_no_change<min_op, strict>();
   expect_no_change<max_op, strict>();
   EXPECT_EQ((neutral<mul_op, plain, std::complex<double>>()), 1.0);
+  EXPECT_EQ((neutral<min_op, plain, std::int8_t>()), 127);
+  EXPECT_EQ((neutral<max_op, plain, std::uint64_t>()), 0U);
+  EXPECT_EQ((neutral<div_op, plain, int>()), 1);
 }
 
 TEST(NeutralValues, AreKnownByEveryMemberAndNoPadding) {

@@ -20,12 +20,17 @@ using namespace floatomic;
 struct floats { float x, y; };
 struct doubles { double x, y; };
 using argument = indexed<float, int>;
+using s8 = signed char; using u16 = unsigned short; using s32 = int; using u64 = unsigned long;
 """
 BITS = {"__half": 16, "float": 32, "double": 64, "floats": 64, "argument": 64, "doubles": 128}
 MEMBER = {"floats": "float", "doubles": "double"}
 SCOPES = {"block_scope": "cta", "device_scope": "gpu", "system_scope": "sys"}
 ORDERS = ["relaxed", "acquire", "release", "acq_rel", "seq_cst"]
 OPERATIONS = ["add", "sub", "min", "max"]
+INTEGERS = ["s8", "u16", "s32", "u64"]
+INSTRUCTIONS = {"add": "add", "sub": "add", "inc": "add", "dec": "add", "min": "min", "max": "max",
+                "and": "and", "or": "or", "xor": "xor"}
+ONLY_BY_CAS = ["mul", "div", "mod", "nand", "lshift", "rshift"]
 
 
 @dataclass(frozen=True)
@@ -43,7 +48,7 @@ class Call:
 
     @property
     def returns(self) -> bool:
-        return self.function not in OPERATIONS + ["store"]
+        return self.function not in [*INSTRUCTIONS, *ONLY_BY_CAS, "store"]
 
     @property
     def acquires(self) -> bool:
@@ -63,7 +68,8 @@ class Call:
 
     def kernel(self, name: str) -> str:
         policy = f"policy<backend::{self.backend}, {self.scope}, {self.order}, {self.option}>{{}}"
-        operand = "" if self.function == "load" else "x[threadIdx.x], "
+        count = {"load": 0, "inc": 0, "dec": 0, "compare_exchange": 2}.get(self.operation, 1)
+        operand = "".join(f"x[threadIdx.x + {i}], " for i in range(count))
         result = "x[threadIdx.x] = " if self.returns else ""
         return (f'extern "C" __global__ void {name}({self.cell}** cells, {self.cell}* x) '
                 f"{{ {result}atomic_{self.function}(cells[threadIdx.x], {operand}{policy}); }}\n")
@@ -80,6 +86,8 @@ def calls(architecture: int) -> Iterator[Call]:
             for function in ("fetch_add", "load"):
                 yield Call(backend, cell, function)
         yield Call(backend, "argument", "min")
+        for function in [*INSTRUCTIONS, "fetch_add", "fetch_max", "fetch_or", "compare_exchange"]:
+            yield Call(backend, "s32" if backend == "ptx" else "u64", function)
         for option, function in itertools.product(("direct", "propagate_nan"), ("add", "max")):
             yield Call(backend, "float", function, option=option)
         # Orders and scopes are spelled alike on every architecture, so one sees them all.
@@ -91,11 +99,42 @@ def calls(architecture: int) -> Iterator[Call]:
                     yield Call(backend, "float", function, scope, order)
     for function in ("add", "fetch_sub", "min", "fetch_max", "exchange"):
         yield Call("cas", "float", function)
+    for function in [*ONLY_BY_CAS, "min", "fetch_xor", "exchange"]:
+        yield Call("ptx", "u64", function)
+    for cell, function in (("s8", "add"), ("u16", "or"), ("float", "mul"), ("double", "div"),
+                           ("float", "compare_exchange")):
+        yield Call("ptx", cell, function)
+    yield Call("ptx", "s32", "and", "system_scope", "release")
     yield Call("automatic", "float", "add")
     yield Call("ptx", "float", "fetch_max", "thread_scope")
 
 
+def intended_beyond_floats(call: Call, architecture: int) -> set[str]:
+    """For integers, and for the operations that floats have no short cut for."""
+    scope, name = SCOPES[call.scope], INSTRUCTIONS.get(call.operation)
+    bits = BITS.get(call.cell) or int(call.cell[1:])
+    word = 32 if bits == 8 else bits  # A byte is changed through the word around it.
+    atom = f"atom.{call.order}.{scope}"
+    loop = {f"ld.relaxed.{scope}.{word}", f"{atom}.cas.{word}"}
+    if call.operation.endswith("exchange"):
+        return {f"{atom}.{'exch' if call.operation == 'exchange' else 'cas'}.{bits}"}
+    folds = call.order == "relaxed" and call.cell in INTEGERS and (name or call.operation == "mul")
+    found = {"shfl"} if folds else set()
+    if name is None or bits < 32:
+        return found | loop
+    if bits == 64 and name != "add" and architecture >= 90:
+        found |= loop  # For the shared memory of another block.
+    if name in ("min", "max"):
+        found.add(f"ld.relaxed.cta.{bits}")
+    if call.backend == "ptx" and not call.returns:
+        atom = f"red.{call.order}.{scope}"
+    sign = {"add": "u", "min": call.cell[0], "max": call.cell[0]}.get(name, "")
+    return found | {f"{atom}.{name}.{sign}{bits}"}
+
+
 def intended(call: Call, architecture: int) -> set[str]:
+    if call.cell in INTEGERS or call.operation in [*ONLY_BY_CAS, "compare_exchange"]:
+        return intended_beyond_floats(call, architecture)
     if call.scope == "thread_scope":
         return set()
     scope = SCOPES[call.scope]

@@ -64,7 +64,12 @@ struct simulated_primitives : fa::detail::host_primitives {
     return value;
   }
 
-  template <class S, bool IsMax, class Integer>
+  template <class S, fa::detail::instruction I, bool Returns, class Word>
+  static Word fetch_bits(Word* cell, Word value) {
+    return host_primitives::fetch_bits<S, I, Returns>(cell, value);
+  }
+
+  template <class S, bool IsMax, bool Returns = true, class Integer>
   static Integer fetch_extreme(Integer* cell, Integer value) {
     EXPECT_TRUE(has_extreme_at(cell)) << "an integer min or max where it is not atomic";
     const Integer old = load<S>(cell);

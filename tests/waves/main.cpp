@@ -56,6 +56,7 @@ int main(int argc, char** argv) {
   enrol<double, sm_90, true>({"double", binary64});
   enrol<types::pair, sm_90, true>({"pair", binary32, 2});
   enrol<fa::indexed<double, int>, sm_90, false>({"indexed", binary64, 1, meaning::indexed, 4});
+  enrol<int, sm_90, true>(integer_facts<int>("int"));
   testing::InitGoogleTest(&argc, argv);
   return RUN_ALL_TESTS();
 }

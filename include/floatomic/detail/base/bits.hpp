@@ -23,7 +23,7 @@ struct alignas(16) word128 {
 
 template <class T>
 inline constexpr bool is_word_sized =
-    sizeof(T) == 2 || sizeof(T) == 4 || sizeof(T) == 8 || sizeof(T) == 16;
+    sizeof(T) == 1 || sizeof(T) == 2 || sizeof(T) == 4 || sizeof(T) == 8 || sizeof(T) == 16;
 
 // clang-format off
 template <std::size_t Bytes> struct word_with { using type = word128; };
@@ -33,7 +33,7 @@ template <> struct word_with<4> { using type = std::uint32_t; };
 template <> struct word_with<8> { using type = word64; };
 // clang-format on
 
-// The unsigned word that holds all of a word-sized T, or of a byte.
+// The unsigned word that holds all of a word-sized T.
 template <class T>
 using word_of = typename word_with<sizeof(T)>::type;
 

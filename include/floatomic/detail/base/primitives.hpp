@@ -36,12 +36,15 @@ struct basic_primitives {
   //   add        Number add<S, Returns>(Number*, Number)
   //              for a float, a double, an unsigned word, or a pack of floats. A pack of two
   //              stands for a pack of four as well.
-  //   min, max   Number fetch_extreme<S, IsMax>(Number*, Number)
+  //   min, max   Number fetch_extreme<S, IsMax, Returns = true>(Number*, Number)
   //              for an integer; signed and unsigned ones of one size go together.
+  //   bit_...    Number fetch_bits<S, I, Returns>(Number*, Number)
+  //              for an unsigned word.
   template <instruction I, class Number, class S, region Region, bool Returns>
   static constexpr bool has_native = false;
 
-  // Whether fetch_extreme is atomic on this very cell. If not, the update takes a CAS loop.
+  // Whether fetch_extreme and fetch_bits are atomic on this very cell. If not, the update takes a
+  // CAS loop.
   template <class T>
   static FLOATOMIC_FUNCTION bool has_extreme_at(const T* /*cell*/) {
     return true;

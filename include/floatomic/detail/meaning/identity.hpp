@@ -41,13 +41,13 @@ struct neutral_numbers {
 };
 
 template <class T>
-inline constexpr bool has_identity = is_scalar<T> || is_indexed<T> || has_members<T>;
+inline constexpr bool has_identity = is_number<T> || is_indexed<T> || has_members<T>;
 
 // The value that loses every min or max of Op against a number.
 template <class Op, class T>
 FLOATOMIC_FUNCTION constexpr T extreme_identity() {
   static_assert(has_identity<T>,
-                "floatomic: identities exist for floats, structs of floats and indexed values; "
+                "floatomic: identities exist for numbers, structs of floats and indexed values; "
                 "give another type a Kokkos::reduction_identity, or its own starting value");
   if constexpr (has_identity<T>) {
     return filled_from<worst_numbers<Op>, T>();
@@ -69,6 +69,20 @@ FLOATOMIC_FUNCTION T neutral() {
     return detail::from_bytes<T>(members_of<T>{{neutral<Op, S, member_of<T>>(), 0}});
   } else {
     return filled_from<neutral_numbers<Op, S>, T>();
+  }
+}
+
+template <class T>
+inline constexpr bool has_one = is_number<T> || mul_op::kind_of<T> == kind::complex ||
+                                (!std::is_aggregate_v<T> && std::is_constructible_v<T, int>);
+
+// What an increment adds. A half's own conversions may be turned off.
+template <class T>
+FLOATOMIC_FUNCTION T one() {
+  if constexpr (has_neutral<mul_op, T>) {
+    return detail::neutral<mul_op, void, T>();
+  } else {
+    return T(1);
   }
 }
 

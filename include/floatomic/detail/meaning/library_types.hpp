@@ -7,8 +7,8 @@
 
 #include <type_traits>
 
-// The types of CUDA, HIP and Kokkos that have a meaning of their own here. Each is known by its
-// name and its shape, and so needs none of their headers.
+// The types of CUDA, HIP, Kokkos and Sacado that have a meaning of their own here. Each is known by
+// its name and its shape, and so needs none of their headers.
 namespace floatomic::detail {
 
 template <class T>
@@ -40,6 +40,10 @@ using kokkos_pair_member =
 template <class T>
 using kokkos_val_loc_value =
     std::enable_if_t<name_starts_with<T>("Kokkos::ValLocScalar<"), decltype(T::val)>;
+
+// A View keeps the parts of such a number apart, and Sacado's own atomics lock it.
+template <class T>
+inline constexpr bool is_from_sacado = name_starts_with<T>("Sacado::");
 
 template <class T>
 using type_of_x = decltype(T::x);

@@ -15,7 +15,7 @@ namespace floatomic::detail {
 enum class kind {
   unsupported,
   scalar,        // as floating-point numbers
-  integer,       // as integers that wrap; the public functions refuse these
+  integer,       // as integers that wrap
   memberwise,    // each member with its counterpart
   indexed,       // by value, and on a tie by index
   complex,       // as complex numbers, where that is not member-wise
@@ -48,7 +48,7 @@ constexpr kind unsplit_kind() {
     return kind::scalar;
   } else if constexpr (is_integer<T>) {
     return kind::integer;
-  } else if constexpr (!std::is_class_v<T> || is_indexed<T>) {
+  } else if constexpr (!(std::is_class_v<T> || std::is_enum_v<T>) || is_indexed<T>) {
     return kind::unsupported;
   } else {
     return (compiles<Operators, T> || ...) ? kind::own_operator : kind::unsupported;

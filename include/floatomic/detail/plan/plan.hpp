@@ -61,21 +61,20 @@ struct update_plan {
   reading reads = reading::never;
   folding folds = folding::never;
   writing in_global = writing::cas_loop, in_scratch = writing::cas_loop;
-  // Whether it uses fetch_extreme, and so must ask has_extreme_at about the address.
+  // Whether it uses fetch_extreme or fetch_bits, and so must ask has_extreme_at about the address.
   bool needs_extreme = false;
 };
 
 template <class P, class T>
-inline constexpr bool fits_one_word =
-    (is_word_sized<T> || is_integer<T>) && sizeof(T) <= P::widest_word;
+inline constexpr bool fits_one_word = is_word_sized<T> && sizeof(T) <= P::widest_word;
 
 // Whether a store or an exchange is one instruction, and not a CAS loop.
 template <class P, class S, class T>
 inline constexpr bool swaps_natively =
     !S::in_thread && fits_one_word<P, T> && P::template swaps<word_of<T>>;
 
-// The type in which a back end is handed a T. It sees four integer types, and only min and max see
-// the signed ones.
+// The type in which a back end is handed a T. It sees one type of integer for each size, and a
+// signed one too in min and max.
 template <instruction I, class T>
 constexpr auto native_number_of() {
   if constexpr (!is_integer<T>) {
@@ -124,7 +123,8 @@ FLOATOMIC_FUNCTION constexpr update_plan plan_one_word() {
   chosen.in_scratch = plan_writing<Call, T, region::scratch>();
   const bool global_loops = chosen.in_global == writing::cas_loop;
   const bool scratch_loops = chosen.in_scratch == writing::cas_loop;
-  chosen.needs_extreme = is_extreme<Op::native> && !(global_loops && scratch_loops);
+  chosen.needs_extreme =
+      (is_extreme<Op::native> || is_bitwise<Op::native>) && !(global_loops && scratch_loops);
   if (S::adapts && Op::selects) {
     // A CAS cannot do without the read, and is bound by memory, so it gains nothing by a survey.
     const bool surveys = !global_loops && !scratch_loops && !S::in_block;

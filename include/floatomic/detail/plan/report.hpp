@@ -6,41 +6,109 @@
 
 #include <type_traits>
 
-// A plan in the public terms of `method_of`.
+// A plan in the public terms of `method_of` and `is_supported`.
 namespace floatomic::detail {
 
-FLOATOMIC_FUNCTION constexpr technique technique_of(writing writes) {
+FLOATOMIC_FUNCTION constexpr technique technique_of(writing writes, instruction native) {
   switch (writes) {
     case writing::cas_loop: return technique::cas_loop;
     case writing::integer_order: return technique::integer_order;
     case writing::vector_add: return technique::vector_add;
-    default: return technique::native_add;  // The only instruction that floats are given to.
+    default: return native == instruction::add ? technique::native_add : technique::native;
   }
 }
 
-template <class Op, bool Returns, class S, class T>
+FLOATOMIC_FUNCTION constexpr method bare_method(technique uses) {
+  return {uses, false, false, false};
+}
+
+template <class Op, bool Returns, class S, class Value>
 FLOATOMIC_FUNCTION constexpr method reported_method() {
-  constexpr update_plan chosen = plan_of<call_for<Op, S, Returns, T>, T>();
-  if (std::is_integral_v<T> || chosen.takes == strategy::refused ||
-      chosen.takes == strategy::too_wide) {
-    return {technique::unavailable, false, false, false};
+  using T = updated_as<Op, Value>;
+  using Call = call_for<Op, S, Returns, T>;
+  constexpr update_plan chosen = plan_of<Call, T>();
+  if (chosen.takes == strategy::refused || chosen.takes == strategy::too_wide) {
+    return detail::bare_method(technique::unavailable);
   }
-  if (chosen.takes == strategy::plain) return {technique::plain, false, false, false};
-  return {detail::technique_of(chosen.in_global), chosen.takes != strategy::one_word,
-          chosen.reads != reading::never, chosen.folds != folding::never};
+  if (chosen.takes == strategy::plain) return detail::bare_method(technique::plain);
+  return {detail::technique_of(chosen.in_global, Call::operation::native),
+          chosen.takes != strategy::one_word, chosen.reads != reading::never,
+          chosen.folds != folding::never};
 }
 
+// Two questions about a call on a T. The first is for the processor of this pass.
 template <class S, class T>
-FLOATOMIC_FUNCTION constexpr method reported_method(operation asked) {
+struct which_method {
+  template <class Op, bool Returns>
+  static FLOATOMIC_FUNCTION constexpr method of_update() {
+    return reported_method<Op, Returns, S, T>();
+  }
+
+  template <bool Compares>
+  static FLOATOMIC_FUNCTION constexpr method of_exchange() {
+    using P = active_primitives<S>;
+    if constexpr (exchange_misuse<T, S, Compares> != misuse::none) {
+      return detail::bare_method(technique::unavailable);
+    } else if constexpr (S::in_thread) {
+      return detail::bare_method(technique::plain);
+    } else if constexpr (moves_per_member<T, S>) {
+      return {which_method<S, member_of<T>>::template of_exchange<false>().uses, true, false,
+              false};
+    } else if constexpr (!fits_one_word<P, T>) {
+      return detail::bare_method(technique::unavailable);
+    } else {
+      constexpr bool is_native =
+          Compares ? sizeof(T) >= P::narrowest_word : swaps_natively<P, S, T>;
+      return detail::bare_method(is_native ? technique::native : technique::cas_loop);
+    }
+  }
+};
+
+// The second has the same answer in every pass.
+template <class S, class T>
+struct whether_supported {
+  template <class Op, bool Returns>
+  static FLOATOMIC_FUNCTION constexpr bool of_update() {
+    return update_misuse<Op, updated_as<Op, T>, S, Returns> == misuse::none;
+  }
+
+  template <bool Compares>
+  static FLOATOMIC_FUNCTION constexpr bool of_exchange() {
+    return exchange_misuse<T, S, Compares> == misuse::none;
+  }
+};
+
+template <class Question>
+FLOATOMIC_FUNCTION constexpr auto answer(operation asked) {
   switch (asked) {
-    case operation::add: return reported_method<add_op, false, S, T>();
-    case operation::sub: return reported_method<sub_op, false, S, T>();
-    case operation::min: return reported_method<min_op, false, S, T>();
-    case operation::max: return reported_method<max_op, false, S, T>();
-    case operation::fetch_add: return reported_method<add_op, true, S, T>();
-    case operation::fetch_sub: return reported_method<sub_op, true, S, T>();
-    case operation::fetch_min: return reported_method<min_op, true, S, T>();
-    default: return reported_method<max_op, true, S, T>();
+    case operation::add: return Question::template of_update<add_op, false>();
+    case operation::sub: return Question::template of_update<sub_op, false>();
+    case operation::min: return Question::template of_update<min_op, false>();
+    case operation::max: return Question::template of_update<max_op, false>();
+    case operation::mul: return Question::template of_update<mul_op, false>();
+    case operation::div: return Question::template of_update<div_op, false>();
+    case operation::mod: return Question::template of_update<mod_op, false>();
+    case operation::bit_and: return Question::template of_update<and_op, false>();
+    case operation::bit_or: return Question::template of_update<or_op, false>();
+    case operation::bit_xor: return Question::template of_update<xor_op, false>();
+    case operation::nand: return Question::template of_update<nand_op, false>();
+    case operation::lshift: return Question::template of_update<lshift_op, false>();
+    case operation::rshift: return Question::template of_update<rshift_op, false>();
+    case operation::fetch_add: return Question::template of_update<add_op, true>();
+    case operation::fetch_sub: return Question::template of_update<sub_op, true>();
+    case operation::fetch_min: return Question::template of_update<min_op, true>();
+    case operation::fetch_max: return Question::template of_update<max_op, true>();
+    case operation::fetch_mul: return Question::template of_update<mul_op, true>();
+    case operation::fetch_div: return Question::template of_update<div_op, true>();
+    case operation::fetch_mod: return Question::template of_update<mod_op, true>();
+    case operation::fetch_and: return Question::template of_update<and_op, true>();
+    case operation::fetch_or: return Question::template of_update<or_op, true>();
+    case operation::fetch_xor: return Question::template of_update<xor_op, true>();
+    case operation::fetch_nand: return Question::template of_update<nand_op, true>();
+    case operation::fetch_lshift: return Question::template of_update<lshift_op, true>();
+    case operation::fetch_rshift: return Question::template of_update<rshift_op, true>();
+    case operation::exchange: return Question::template of_exchange<false>();
+    default: return Question::template of_exchange<true>();
   }
 }
 

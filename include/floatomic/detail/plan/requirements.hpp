@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 #pragma once
 
-#include <floatomic/detail/meaning/operations.hpp>
+#include <floatomic/detail/meaning/identity.hpp>
 
 #include <type_traits>
+#include <utility>
 
 // Each misuse trips exactly one assertion. Callers compile nothing more once one has failed.
 namespace floatomic::detail {
@@ -12,14 +13,14 @@ enum class misuse {
   none,
   reported,  // by an assertion in the type itself
   const_cell,
-  integer,
   complex_order,
   indexed_sum,
   unknown_type,
   no_product,
-  not_trivially_copyable,
+  no_integer,
+  no_one,
   cannot_split,
-  no_whole_instruction,
+  needs_lock,
   wrong_order
 };
 
@@ -27,30 +28,31 @@ template <misuse Found>
 struct refuse {
   static_assert(Found != misuse::const_cell,
                 "floatomic: the cell is const; pass a pointer to a writable cell");
-  static_assert(Found != misuse::integer,
-                "floatomic: arithmetic is for floating-point cells; for integers use "
-                "Kokkos::atomic_* or floatomic::atomic_fetch_update");
   static_assert(Found != misuse::complex_order,
                 "floatomic: complex numbers have no min or max; to order them by magnitude use "
                 "floatomic::atomic_fetch_update");
   static_assert(Found != misuse::indexed_sum,
                 "floatomic: a value with an index takes min and max, not add or sub");
   static_assert(Found != misuse::unknown_type,
-                "floatomic: no rule combines this type; use float or double, give a struct the "
+                "floatomic: no rule combines this type; use a float, a double or an integer, give "
+                "a struct the "
                 "operator, or declare it with floatomic::memberwise");
   static_assert(Found != misuse::no_product,
                 "floatomic: no rule multiplies or divides this type; give it the operator");
-  static_assert(Found != misuse::not_trivially_copyable,
-                "floatomic: the cell's type must be trivially copyable; default its copy "
-                "operations and destructor");
+  static_assert(Found != misuse::no_integer,
+                "floatomic: mod, shifts and bitwise operations are for integers; give a struct the "
+                "operator, or use floatomic::atomic_fetch_update");
+  static_assert(Found != misuse::no_one,
+                "floatomic: ++, --, inc and dec are for numbers; on a struct write the add or the "
+                "subtraction");
   static_assert(Found != misuse::cannot_split,
                 "floatomic: per_member needs a member-wise type; drop the option, or declare the "
                 "type with floatomic::memberwise");
-  static_assert(
-      Found != misuse::no_whole_instruction,
-      "floatomic: only 2, 4, 8 or 16 bytes can be accessed as a whole; pad a smaller "
-      "type with alignas, or use per_member or a void form, and for a struct with its own "
-      "operator floatomic::memberwise too");
+  static_assert(Found != misuse::needs_lock,
+                "floatomic: this call needs a lock, as the value is not trivially copyable or not "
+                "1, 2, 4, 8 or 16 bytes; keep Kokkos' call (generic code can ask "
+                "floatomic::is_supported), or let a struct of floats change member by member: use "
+                "per_member, and floatomic::memberwise if it has operators or constructors");
   static_assert(Found != misuse::wrong_order,
                 "floatomic: a load cannot release and a store cannot acquire; swap the two, or "
                 "use acq_rel");
@@ -66,28 +68,28 @@ template <class Op, class T>
 constexpr misuse combining_misuse() {
   if (is_ill_formed<T>) return misuse::reported;
   if (Op::template kind_of<T> != kind::unsupported) return misuse::none;
-  if (std::is_integral_v<T>) return misuse::integer;
+  if (Op::is_for_integers) return misuse::no_integer;
   if (std::is_same_v<Op, mul_op> || std::is_same_v<Op, div_op>) return misuse::no_product;
   if (is_complex<T>) return misuse::complex_order;
   return is_indexed<T> ? misuse::indexed_sum : misuse::unknown_type;
 }
 
-// Some halves, and the float2 of older HIP headers, spell out an assignment that only copies.
+// Some halves, the float2 of older HIP headers and many a user's vector spell out copies that only
+// copy. A memberwise declaration says that there is nothing else to them.
 template <class T>
 inline constexpr bool copies_as_bytes =
-    is_indexed<T> || is_scalar<T> || std::is_trivially_copyable_v<T> ||
-    (is_declared_memberwise<T> && std::is_trivially_copy_constructible_v<T>);
+    is_indexed<T> || is_scalar<T> || (std::is_trivially_copyable_v<T> && !is_from_sacado<T>) ||
+    (is_declared_memberwise<T> && std::is_trivially_destructible_v<T>);
 
 template <class Cell, class S, bool CanSplit, bool TakesAnySize>
 constexpr misuse access_misuse() {
   using T = std::remove_cv_t<Cell>;
   if (std::is_const_v<Cell>) return misuse::const_cell;
-  if (!copies_as_bytes<T>) return misuse::not_trivially_copyable;
+  if (!copies_as_bytes<T>) return misuse::needs_lock;
   if (S::wants_per_member && !CanSplit && std::is_class_v<T> && !is_scalar<T>) {
     return misuse::cannot_split;
   }
-  return TakesAnySize || S::in_thread || is_word_sized<T> ? misuse::none
-                                                          : misuse::no_whole_instruction;
+  return TakesAnySize || S::in_thread || is_word_sized<T> ? misuse::none : misuse::needs_lock;
 }
 
 // Whether an update treats each member as a cell of its own.
@@ -104,24 +106,31 @@ inline constexpr misuse update_misuse =
     combining_misuse<Op, T>() != misuse::none
         ? combining_misuse<Op, T>()
         : access_misuse<Cell, S, Op::template kind_of<T> == kind::memberwise,
-                        updates_per_member<Op, T, S, Returns> || is_integer<T>>();
+                        updates_per_member<Op, T, S, Returns>>();
 
-// The public functions take no integers, though the layers below them do.
-template <class Cell, misuse Otherwise>
-inline constexpr misuse public_misuse = std::is_integral_v<Cell> ? misuse::integer : Otherwise;
+// A bool is updated as the byte that it is, by the operations that keep a byte at 0 or 1.
+template <class Op, class T>
+using updated_as = std::conditional_t<std::is_same_v<std::remove_volatile_t<T>, bool> &&
+                                          (Op::selects || is_bitwise<Op::native>),
+                                      unsigned char, T>;
 
 template <class Op, class T>
-inline constexpr bool can_combine = refuse<public_misuse<T, combining_misuse<Op, T>()>>::nothing;
+inline constexpr bool can_combine = refuse<combining_misuse<Op, T>()>::nothing;
 
 template <class Op, class Cell, class S, bool Returns>
-inline constexpr bool can_update =
-    refuse<public_misuse<Cell, update_misuse<Op, Cell, S, Returns>>>::nothing;
+inline constexpr bool can_update = refuse<update_misuse<Op, Cell, S, Returns>>::nothing;
 
 template <class Op, class Cell, class S>
-inline constexpr bool can_update_internally = refuse<update_misuse<Op, Cell, S, false>>::nothing;
+inline constexpr bool can_update_internally = can_update<Op, Cell, S, false>;
+
+template <class T>
+inline constexpr bool can_step = refuse < has_one<T> ? misuse::none : misuse::no_one > ::nothing;
 
 template <class Cell, class S>
-inline constexpr bool can_transform = refuse<access_misuse<Cell, S, false, false>()>::nothing;
+inline constexpr misuse transform_misuse = access_misuse<Cell, S, false, false>();
+
+template <class Cell, class S>
+inline constexpr bool can_transform = refuse<transform_misuse<Cell, S>>::nothing;
 
 template <class Cell, class S, bool OrderFits, class T = std::remove_cv_t<Cell>>
 inline constexpr misuse move_misuse =
@@ -138,5 +147,22 @@ inline constexpr bool can_store =
 
 template <class Cell, class S>
 inline constexpr bool can_exchange = refuse<move_misuse<Cell, S, true>>::nothing;
+
+template <class Cell, class S, bool Compares>
+inline constexpr misuse exchange_misuse =
+    Compares ? transform_misuse<Cell, S> : move_misuse<Cell, S, true>;
+
+// The address of an element of a Sacado View is no pointer, but an object that acts as one. Each
+// public function has an overload for those, so that they too get a message of ours.
+template <class T>
+using dereferenced = decltype(std::declval<T&>().operator->());
+template <class Pointer>
+using if_proxy = std::enable_if_t<compiles<dereferenced, Pointer>, anything>;
+
+template <class Pointer>
+FLOATOMIC_FUNCTION anything refuse_proxy() {
+  static_cast<void>(refuse < sizeof(Pointer) == 0 ? misuse::none : misuse::needs_lock > ::nothing);
+  return {};
+}
 
 }  // namespace floatomic::detail

@@ -17,12 +17,15 @@ FLOATOMIC_FUNCTION T issue_instruction(T* cell, T value) {
   constexpr instruction native = Call::operation::native;
   using number = native_number<native, T>;
   auto* const target = reinterpret_cast<number*>(cell);
+  const auto operand = static_cast<number>(value);
   if constexpr (native == instruction::add) {
-    return static_cast<T>(P::template add<S, Call::returns>(target, static_cast<number>(value)));
+    return static_cast<T>(P::template add<S, Call::returns>(target, operand));
+  } else if constexpr (is_bitwise<native>) {
+    return static_cast<T>(P::template fetch_bits<S, native, Call::returns>(target, operand));
   } else {
     static_assert(is_extreme<native>);
-    return static_cast<T>(P::template fetch_extreme < S,
-                          native == instruction::max > (target, static_cast<number>(value)));
+    constexpr bool is_max = native == instruction::max;
+    return static_cast<T>(P::template fetch_extreme<S, is_max, Call::returns>(target, operand));
   }
 }
 

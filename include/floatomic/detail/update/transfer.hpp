@@ -1,10 +1,11 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 #pragma once
 
+#include <floatomic/detail/meaning/identity.hpp>
 #include <floatomic/detail/plan/plan.hpp>
 #include <floatomic/detail/update/cas_loop.hpp>
 
-// The calls that give a value no meaning: load, store, exchange and the user's own update.
+// The calls that give a value no meaning: load, store, the exchanges and the user's own update.
 namespace floatomic::detail {
 
 // Whether the cell needs atomic instructions. If so, it can be accessed as one word.
@@ -71,6 +72,63 @@ FLOATOMIC_FUNCTION T exchange(T* cell, T value) {
       return true;
     });
   }
+}
+
+// Whether we know that some bytes of a T are padding, and which.
+template <class T>
+constexpr bool has_known_padding() {
+  if constexpr (is_indexed<T>) {
+    using parts = indexed_parts<T>;
+    return sizeof(typename parts::value_type) + sizeof(typename parts::index_type) < sizeof(T);
+  } else if constexpr (has_members<T>) {
+    return sizeof(members_of<T>) < sizeof(T);
+  } else {
+    return false;
+  }
+}
+template <class T>
+inline constexpr bool ignores_padding = has_known_padding<T>();
+
+// The comparison of a compare-and-exchange.
+template <class T>
+FLOATOMIC_FUNCTION bool is_as_expected(const T& found, const T& expected) {
+  if constexpr (ignores_padding<T>) {
+    return detail::have_same_bits(found, expected);
+  } else if constexpr (is_word_sized<T>) {
+    return detail::to_word(found) == detail::to_word(expected);
+  } else {
+    using bytes = pack<unsigned char, sizeof(T)>;
+    const auto a = detail::from_bytes<bytes>(found), b = detail::from_bytes<bytes>(expected);
+    for (std::size_t i = 0; i < sizeof(T); ++i) {
+      if (a.at[i] != b.at[i]) return false;
+    }
+    return true;
+  }
+}
+
+// Returns what it found.
+template <class S, class T>
+FLOATOMIC_FUNCTION T compare_exchange(T* cell, T expected, T desired) {
+  using P = active_primitives<S>;
+  if constexpr (!S::in_thread) {
+    if (detail::needs_atomics<P>(cell)) {
+      if constexpr (fits_one_word<P, T>) {
+        word_of<T> found = detail::to_word(expected), guess;
+        // The caller would take a failure that only padding caused for a success.
+        do {
+          guess = found;
+          found = detail::compare_exchange_word<P, S>(cell, guess, detail::to_word(desired));
+        } while (ignores_padding<T> && !(found == guess) &&
+                 detail::is_as_expected(detail::from_bytes<T>(found), expected));
+        return detail::from_bytes<T>(found);
+      }
+    }
+  }
+  return detail::change_plainly(cell, [&](T& x) {
+    if (!detail::is_as_expected(x, expected)) return false;
+    x = desired;
+    return true;
+  });
 }
 
 template <class S, class T, class F>

@@ -33,7 +33,7 @@ KOKKOS_INLINE_FUNCTION T reduction_start() {
     }
   } else if constexpr (std::is_same_v<Op, mul_op> && is_own) {
     return Kokkos::reduction_identity<T>::prod();
-  } else if constexpr (!Op::selects || std::is_integral_v<T>) {
+  } else if constexpr (!Op::selects) {
     return detail::neutral<Op, settings<>, T>();
   } else if constexpr (is_own && Op::is_max && compiles<users_max_identity, T>) {
     return Kokkos::reduction_identity<T>::max();

@@ -53,7 +53,7 @@ class array_job {
   using S = settings_of<Policy>;
   using copies_type = host_copies<Op, DataType, Policy>;
   // Gathering updates re-associates them, and takes them out of the order of memory accesses.
-  static constexpr bool can_copy = has_neutral<Op, T> && !std::is_integral_v<T> && S::adapts;
+  static constexpr bool can_copy = has_neutral<Op, T> && S::adapts;
 
  public:
   using lender = array_lender<Op, DataType, Policy>;

@@ -12,7 +12,7 @@ namespace floatomic::detail {
 // Required:
 //   kind kind_of<T>                  how it combines two Ts
 //   bool apply<S>(T& cell, T value)  combines into `cell`; false if there was nothing to change
-//   Number neutral<S, Number>()      the float or integer that changes no cell
+//   Number neutral<S, Number>()      the float or integer that changes no cell, if `trusts_neutral`
 struct basic_operation {
   // Whether the result is always one of the two operands, and a cell only ever improves. A value
   // that loses to a read of the cell then needs no write, however old that read is.
@@ -25,6 +25,9 @@ struct basic_operation {
   // Whether neutral<Op, S, T>() may be used, given that the kind is built in.
   template <class T>
   static constexpr bool trusts_neutral = true;
+
+  // Whether floats lack it. This only words the message for a misuse.
+  static constexpr bool is_for_integers = false;
 
   // The instruction that performs it on one number.
   static constexpr instruction native = instruction::none;
