@@ -76,6 +76,11 @@ struct nvidia_primitives : basic_primitives {
 
   static FLOATOMIC_DEVICE bool is_global(const void* address) { return __isGlobal(address) != 0; }
 
+  template <class T>
+  static FLOATOMIC_DEVICE T* in_scratch(T* address) {
+    return static_cast<T*>(__cvta_shared_to_generic(__cvta_generic_to_shared(address)));
+  }
+
   // Not __isLocal, on which nvcc 13.0 can crash if a pointer may be either local or global.
   static FLOATOMIC_DEVICE bool is_on_stack(const void* address) {
     return !is_global(address) && __isShared(address) == 0 && !is_in_cluster(address);

@@ -42,6 +42,26 @@ class guessing_warp : public Warp {
     }
   }
 
+  // Whether the lanes seem to have fewer than half as many cells, wherever those lie. They throw
+  // hashes of their cells into 32 bins, of which 32 different cells would fill about 20.
+  static FLOATOMIC_FUNCTION bool repeat_often(const void* cell, [[maybe_unused]] unsigned size) {
+    if constexpr (Warp::reduces) {
+      const mask lanes = Warp::bare_active();
+      const std::uint32_t bin = low_word(cell) * 0x9e3779b1U >> 27;
+      return 32 * Warp::count(Warp::bitwise_or(lanes, 1U << bin)) <= 13 * Warp::count(lanes);
+    } else {
+      return glance<false>(cell, size);
+    }
+  }
+
+  // Whether to look for unsorted duplicates before a native add. A match takes less time than
+  // memory needs for cells that are far apart, and more than for a few lines of different cells.
+  static FLOATOMIC_FUNCTION bool match_pays(mask lanes, std::uint32_t word,
+                                            std::uint32_t neighbours_word, unsigned size) {
+    return are_apart(lanes, word, neighbours_word, few_lines) ||
+           4 * fewest_cells(lanes, word, size) <= 3 * Warp::count(lanes);
+  }
+
   // Any answer but `unknown` is given to all 32 lanes at once, so they may go on to vote together.
   static FLOATOMIC_FUNCTION spread survey(const void* cell) {
     if (Warp::bare_active() != all) return spread::unknown;
@@ -49,7 +69,7 @@ class guessing_warp : public Warp {
     if (Warp::ballot(all, word - previous > cache_bytes) == 0) {
       return Warp::ballot(all, word == previous) == 1 ? spread::one_each : spread::runs;
     }
-    return are_far_apart(all, word, previous) ? spread::scattered : spread::unknown;
+    return are_apart(all, word, previous, cache_bytes) ? spread::scattered : spread::unknown;
   }
 
   // Whether the cells may be few, and wanted by many warps. A cell that all lanes share may be.
@@ -62,21 +82,22 @@ class guessing_warp : public Warp {
     const bool ascends = Warp::ballot(lanes, word > previous) != 0;
     const bool descends = Warp::ballot(lanes, word < previous) != 0;
     if (!ascends || !descends) return ascends == descends && Warp::count(lanes) > 1;
-    if (!are_far_apart(lanes, word, previous)) return fewest_cells(lanes, word, size) < 32;
+    if (!are_apart(lanes, word, previous, cache_bytes)) return fewest_cells(lanes, word, size) < 32;
     return Warp::ballot(lanes, Warp::count(Warp::match(lanes, word)) > 1) != 0;
   }
 
  private:
   static constexpr mask all = ~mask{0};
   static constexpr std::uint32_t cache_bytes = 256 << 10;  // A block's.
+  static constexpr std::uint32_t few_lines = 1 << 10;
 
   static FLOATOMIC_FUNCTION std::uint32_t low_word(const void* cell) {
     return static_cast<std::uint32_t>(reinterpret_cast<std::uintptr_t>(cell));
   }
 
-  static FLOATOMIC_FUNCTION bool are_far_apart(mask lanes, std::uint32_t word,
-                                               std::uint32_t other) {
-    return Warp::ballot(lanes, word - other + cache_bytes > 2 * cache_bytes) != 0;
+  static FLOATOMIC_FUNCTION bool are_apart(mask lanes, std::uint32_t word, std::uint32_t other,
+                                           std::uint32_t bytes) {
+    return Warp::ballot(lanes, word - other + bytes > 2 * bytes) != 0;
   }
 
   // A lower bound on the different cells: how many of 32 residues their numbers have.

@@ -16,6 +16,7 @@ struct wave {
   static FLOATOMIC_DEVICE mask active() { return __ballot(1); }
   static FLOATOMIC_DEVICE mask ballot(mask lanes, bool vote) { return __ballot(vote) & lanes; }
   static FLOATOMIC_DEVICE int highest(mask lanes) { return 63 - __builtin_clzll(lanes); }
+  static FLOATOMIC_DEVICE int count(mask lanes) { return __builtin_popcountll(lanes); }
 
   // No instruction results, but the compiler may not move a memory access across.
   static FLOATOMIC_DEVICE void sync(mask /*lanes*/) {

@@ -204,6 +204,16 @@ def faults(call: Call, architecture: int, body: str) -> Iterator[str]:
             yield f"has its fences on the wrong side: {emitted}"
 
 
+def kernel_bodies(ptx: str) -> dict[str, str]:
+    """Each kernel's text, followed by that of the functions that it calls."""
+    own: dict[str, str] = {}
+    for part in re.split(r"\.(?:entry|func)\s+(?:\(.*?\)\s*)?", ptx)[1:]:
+        own[re.split(r"\W", part)[0]] = part  # A definition comes after its declaration.
+    return {name: body + "".join(own[callee] for callee in set(re.findall(r"\w+", body))
+                                 if callee in own and callee != name)
+            for name, body in own.items()}
+
+
 def main() -> int:
     architecture, compiler = int(sys.argv[1]), sys.argv[2:]
     kernels = {f"call{i}": call for i, call in enumerate(dict.fromkeys(calls(architecture)))}
@@ -212,8 +222,7 @@ def main() -> int:
         source.write_text(PRELUDE + "".join(call.kernel(name) for name, call in kernels.items()))
         flags = [f"-arch=sm_{architecture}", "-ptx", str(source), "-o", str(ptx)]
         subprocess.run(compiler + flags, check=True)
-        entries = ptx.read_text().split(".entry ")[1:]
-    bodies = {entry.partition("(")[0]: entry for entry in entries}
+        bodies = kernel_bodies(ptx.read_text())
     report = [f"{call} {fault}" for name, call in kernels.items()
               for fault in faults(call, architecture, bodies[name])]
     print(*report, f"sm_{architecture}: {len(kernels)} calls, {len(report)} faults", sep="\n")

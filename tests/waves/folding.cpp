@@ -5,7 +5,7 @@
 #include "waves/wave.hpp"
 
 #include <floatomic/detail/lanes/fold.hpp>
-#include <floatomic/detail/lanes/pairs.hpp>
+#include <floatomic/detail/lanes/transpose.hpp>
 
 #include <gtest/gtest.h>
 
@@ -21,6 +21,7 @@ namespace detail = floatomic::detail;
 
 constexpr int trials = 200;
 constexpr std::size_t cell_count = 64;
+constexpr detail::folding when = detail::folding::if_many_share;
 
 // The map x -> scale * x + shift. Composing is associative but not commutative, so a value shows
 // which lanes it holds, and in which order.
@@ -88,8 +89,7 @@ struct Folding : testing::Test {
   template <class Cell>
   void guess(const Cell* cells) {
     run_wave(active, meeting::together, random, [&](int lane) {
-      folds =
-          detail::is_worth_folding<Lanes>(cells + cell_of[lane], detail::folding::if_many_share);
+      folds = detail::is_worth_folding<Lanes, when>(cells + cell_of[lane]);
     });
     folded_waves += folds ? 1 : 0;
   }
@@ -139,8 +139,8 @@ struct Folding : testing::Test {
         syncs_before[lane] = syncs_so_far();
         return std::exchange(cell, compose(cell, total));
       };
-      const detail::lane_fold<Lanes, form<compose_op, affine>, Returns> fold(
-          &cell, values[lane], detail::folding::if_many_share);
+      const detail::lane_fold<Lanes, form<compose_op, affine>, Returns, when> fold(&cell,
+                                                                                   values[lane]);
       returned[lane] = fold.old_value(fold.leads() ? update(fold.total()) : affine{});
       syncs_in_all[lane] = syncs_so_far();
     });
@@ -164,10 +164,11 @@ struct Folding : testing::Test {
   }
 
   template <int Count>
-  void check_lane_pairs() {
+  void check_transposition() {
     std::array<std::array<std::uint64_t, Count>, cell_count> cells{}, expected{};
     per_lane<detail::pack<std::uint64_t, Count>> values;
     int adds = 0, expected_adds = 0;
+    per_lane<std::vector<std::ptrdiff_t>> columns;
     guess(cells.data());
     for (const int lane : lanes) {
       std::size_t member = 0;
@@ -178,10 +179,16 @@ struct Folding : testing::Test {
       if (group_of(lane, is_matched()).back() == lane) expected_adds += Count;
     }
     run_wave(active, meeting::together, random, [&](int lane) {
-      detail::add_in_lane_pairs<Lanes, form<add_each_op, detail::pack<std::uint64_t, Count>>>(
-          cells[cell_of[lane]].data(), values[lane],
-          [&](std::uint64_t* to, std::uint64_t x) { *to += x, ++adds; });
+      detail::add_transposed<Lanes, form<add_each_op, detail::pack<std::uint64_t, Count>>, when>(
+          cells[cell_of[lane]].data(), values[lane], [&](std::uint64_t* to, std::uint64_t x) {
+            *to += x, ++adds;
+            columns[lane].push_back((to - cells[0].data()) % Count);
+          });
     });
+    // Each lane of a crew serves one column, so that a row leaves in one instruction.
+    for (std::size_t i = 0; i < lanes.size() / Count * Count; ++i) {
+      for (const std::ptrdiff_t column : columns[lanes[i]]) ASSERT_EQ(column, i % Count);
+    }
     ASSERT_EQ(adds, expected_adds);
     ASSERT_TRUE(cells == expected);
   }
@@ -205,10 +212,10 @@ TYPED_TEST(Folding, GroupsUpdateOnceInLaneOrder) {
                         &TestFixture::template check_fold<false>);
 }
 
-TYPED_TEST(Folding, LanePairsAddEachMemberOnce) {
-  this->on_random_waves(&TestFixture::template check_lane_pairs<2>,
-                        &TestFixture::template check_lane_pairs<3>,
-                        &TestFixture::template check_lane_pairs<4>);
+TYPED_TEST(Folding, TransposedRowsAddEachMemberOnce) {
+  this->on_random_waves(&TestFixture::template check_transposition<2>,
+                        &TestFixture::template check_transposition<3>,
+                        &TestFixture::template check_transposition<4>);
 }
 
 TEST(Simulator, CatchesWhatAGpuWouldNotForgive) {

@@ -78,7 +78,7 @@ void add_in_both_arms() {
   });
 }
 
-TEST(Regrouping, DoublesTravelInLanePairs) {
+TEST(Regrouping, DoublesTravelTransposed) {
   add_in_both_arms<double, 2>();
   add_in_both_arms<double, 3>();
 }

@@ -10,11 +10,13 @@
 //   mask ballot(mask, bool)       the lanes of the mask that vote true
 //   uint32_t shuffle(mask, uint32_t, int source)   the word that lane `source` passes
 //   void sync(mask)               orders memory accesses among the lanes
-//   int highest(mask)
+//   int highest(mask), int count(mask)
 // If `matches`:
 //   mask match(mask, uint32_t)    the lanes with the same word
 //   bool all_match(mask, word64)
 //   bool glance<IsEager>(address, size)   a quick guess that folding pays
+//   bool repeat_often(address, size)      the same, where it pays only if most lanes share cells
+//   bool match_pays(mask, uint32_t word, uint32_t neighbours_word, size)   a vote under that mask
 //   spread survey(address)        unknown, unless all lanes are here and get the same answer
 // If `reduces` as well:
 //   uint32_t greatest(mask, uint32_t)

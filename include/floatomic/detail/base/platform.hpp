@@ -82,6 +82,14 @@
 #define FLOATOMIC_ERROR_IF_EMITTED(message) __attribute__((error(message)))
 #endif
 
+// One copy of a long function for all its callers. nvcc stops unrolling a loop whose body is long,
+// and the loop's small arrays then move from registers to memory, which costs more than a call.
+#if defined(FLOATOMIC_PASS_NVIDIA)
+#define FLOATOMIC_OUT_OF_LINE __attribute__((noinline))
+#else
+#define FLOATOMIC_OUT_OF_LINE
+#endif
+
 // Inlines all that a function calls, as the compilers for GPUs do unasked.
 #if defined(FLOATOMIC_PASS_HOST)
 #define FLOATOMIC_FLATTEN __attribute__((flatten))

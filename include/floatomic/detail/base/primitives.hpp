@@ -65,6 +65,12 @@ struct basic_primitives {
 
   static FLOATOMIC_FUNCTION bool is_global(const void* /*address*/) { return true; }
 
+  // The same address, with the promise that it lies in this block's scratch memory.
+  template <class T>
+  static FLOATOMIC_FUNCTION T* in_scratch(T* address) {
+    return address;
+  }
+
   // Whether the address lies on a stack that atomic instructions cannot reach.
   static FLOATOMIC_FUNCTION bool is_on_stack(const void* /*address*/) { return false; }
 };

@@ -15,8 +15,8 @@ namespace floatomic::detail {
 //
 // Idea. The lanes combine their values in registers, and one of them updates the cell with the
 // total.
-//  1. Guess whether enough lanes share cells to be worth it (guess.hpp). If not, each lane is a
-//     group of its own, and nothing more is spent.
+//  1. If `When` says so, guess whether enough lanes share cells to be worth it (guess.hpp). If not,
+//     each lane is a group of its own, and nothing more is spent.
 //  2. Meet: read which lanes are here together (meeting.hpp).
 //  3. Sort those into groups by cell (groups.hpp), and combine each group's values (scan.hpp).
 //  4. The leader of each group updates the cell. That is the caller's step.
@@ -36,28 +36,33 @@ namespace floatomic::detail {
 //  - The lanes are synchronised before and after step 4, so a lane's other memory accesses stay on
 //    their side of the update that is made for it.
 //
-// Cost. A guess is a few warp instructions, and a fold a few dozen. It loses where few lanes share
-// cells and the guess says that many do.
+// Cost. A guess is a few warp instructions, finding no groups about twice that, and a fold a few
+// dozen. An add in global memory takes longer than any of these, and so makes no guess.
 //
 // Every lane that constructs a lane_fold must call old_value(), whether or not it wants the result.
 // Form (scan_form.hpp) and Returns must tell apart any callers that do different things in between.
-template <class Lanes, class Form, bool Returns>
+template <class Lanes, class Form, bool Returns, folding When>
 class lane_fold {
   using T = typename Form::value_type;
 
  public:
-  // Steps 1 to 3.
+  // Steps 1 to 3. A caller that knows better passes false for `should_try`. One whose value is a
+  // row of cells that are not neighbours passes their stride.
   template <class Cell>
-  FLOATOMIC_FUNCTION lane_fold(const Cell* cell, T value, folding when) : total_(value) {
-    if (!detail::is_worth_folding<Lanes>(cell, when)) return;
+  FLOATOMIC_FUNCTION lane_fold(const Cell* cell, T value, bool should_try = true,
+                               std::uint32_t stride = 0)
+      : total_(value) {
+    if (!should_try || !detail::is_worth_folding<Lanes, When>(cell)) return;
     // The mask is read right here, in code that serves one operation on one type. In a shared
     // helper, a build without inlining could bring the lanes of an add and of a max together. The
     // lanes that meet may come from several guesses, but all of them chose to fold.
     met_ = {Lanes::active(), Lanes::id()};
     links_.leader = met_.id;
-    const word64 key = reinterpret_cast<std::uintptr_t>(cell);
-    has_groups_ = met_.is_full() ? detail::gather<Form>(met_.as_full(), key, total_, links_)
-                                 : detail::gather<Form>(met_, key, total_, links_);
+    const cell_key key = detail::key_of(cell, stride);
+    constexpr bool may_skip_match = When == folding::always;
+    has_groups_ = met_.is_full()
+                      ? detail::gather<Form, may_skip_match>(met_.as_full(), key, total_, links_)
+                      : detail::gather<Form, may_skip_match>(met_, key, total_, links_);
   }
 
   // Whether this lane must update the cell, with total().

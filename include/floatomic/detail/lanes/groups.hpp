@@ -5,7 +5,7 @@
 
 #include <cstdint>
 
-// Sorts the lanes of a meeting into groups by a 64-bit key, usually the address of their cell.
+// Sorts the lanes of a meeting into groups by a key, which names the cell that each wants.
 //
 // Lanes of one group always have the same key. The reverse need not hold: lanes with one key may
 // end up in several groups, which costs only time. That allows the cheap way, runs: a lane joins
@@ -19,6 +19,22 @@
 //   leader     2  2  2  4  4          leader     4  3  4  3  4
 //              by runs                           by a match
 namespace floatomic::detail {
+
+// Only the low words are compared lane by lane. No groups form unless the rest is the same in all.
+struct cell_key {
+  std::uint32_t low;
+  word64 rest;
+  unsigned cell_size;  // For the guesses.
+};
+
+// `stride` tells apart rows that begin at one cell.
+template <class Cell>
+FLOATOMIC_FUNCTION cell_key key_of(const Cell* cell, std::uint32_t stride = 0) {
+  const word64 address = reinterpret_cast<std::uintptr_t>(cell);
+  return {static_cast<std::uint32_t>(address), address >> 32 | word64{stride} << 32, sizeof(Cell)};
+}
+
+enum class grouping { none, runs, lists };
 
 // A lane's place in its group, which is a list that ends at the leader.
 struct group_links {
@@ -36,29 +52,28 @@ FLOATOMIC_FUNCTION int end_of_run(meeting<Lanes> met, typename Lanes::mask start
   return Lanes::highest(met.lanes & before_next_run);
 }
 
-// Sets `links`, or returns false, in all lanes alike, if each lane is better left alone.
-template <class Lanes>
-FLOATOMIC_FUNCTION bool find_groups(meeting<Lanes> met, word64 key, group_links& links) {
-  // Only the low halves are compared lane by lane, so the high halves must all be the same.
-  const auto low = static_cast<std::uint32_t>(key), high = static_cast<std::uint32_t>(key >> 32);
-  const int neighbour = met.is_full() && met.id > 0 ? met.id - 1 : met.nearest_below(met.lanes);
-  const std::uint32_t neighbours_low = met.read_from(neighbour, low);
-  const bool continues_run = neighbours_low == low && neighbour >= 0;
-  if constexpr (!Lanes::matches) {
-    if (!met.any(continues_run)) return false;
-    if (met.any(met.read_from(Lanes::highest(met.lanes), high) != high)) return false;
-  } else {
-    if (!Lanes::all_match(met.lanes, high)) return false;
-    const bool is_unsorted = met.any(low < neighbours_low);
-    if (is_unsorted) {
-      const auto same_key = Lanes::match(met.lanes, low);
-      links = {met.nearest_below(same_key), Lanes::highest(same_key)};
-      return true;
+// Sets `links`, unless it returns `none`. All lanes get the same answer. With MaySkipMatch,
+// duplicates are cheap enough to be left alone where a match would cost more.
+template <bool MaySkipMatch, class Lanes>
+FLOATOMIC_FUNCTION grouping find_groups(meeting<Lanes> met, cell_key key, group_links& links) {
+  const int neighbour = met.neighbour();
+  const std::uint32_t neighbours_low = met.read_from(neighbour, key.low);
+  if constexpr (Lanes::matches) {
+    const bool is_unsorted = met.any(key.low < neighbours_low);
+    if (is_unsorted &&
+        (!MaySkipMatch || Lanes::match_pays(met.lanes, key.low, neighbours_low, key.cell_size))) {
+      const auto same_key = Lanes::match(met.lanes, key.low);
+      const int previous = met.nearest_below(same_key);
+      if (!met.any(previous >= 0) || !met.agree_on(key.rest)) return grouping::none;
+      links = {previous, Lanes::highest(same_key)};
+      return grouping::lists;
     }
   }
-  links = {continues_run ? neighbour : met.nobody(),
-           detail::end_of_run(met, met.voters(!continues_run))};
-  return true;
+  const bool continues_run = neighbours_low == key.low && neighbour >= 0;
+  const auto starts = met.voters(!continues_run);
+  if (starts == met.lanes || !met.agree_on(key.rest)) return grouping::none;
+  links = {continues_run ? neighbour : met.nobody(), detail::end_of_run(met, starts)};
+  return grouping::runs;
 }
 
 }  // namespace floatomic::detail

@@ -6,19 +6,20 @@
 
 #include <type_traits>
 
-// Most updates share no cell with another lane, and must not pay for folding. So a back end may
-// guess from the lanes' addresses, in a few instructions. A wrong guess costs only time. These are
-// the questions, with the answers for lanes that make no guesses.
+// Where an update is quick without folding, it must not pay much for finding that no lanes share a
+// cell. So a back end may guess from the lanes' addresses, in a few instructions. A wrong guess
+// costs only time. These are the questions, with the answers for lanes that make no guesses.
 namespace floatomic::detail {
 
-template <class Lanes, class Cell>
-FLOATOMIC_FUNCTION bool is_worth_folding([[maybe_unused]] const Cell* cell, folding when) {
-  if (when == folding::never) return false;
-  if constexpr (Lanes::matches) {
-    return when == folding::if_any_share ? Lanes::template glance<true>(cell, sizeof(Cell))
-                                         : Lanes::template glance<false>(cell, sizeof(Cell));
+template <class Lanes, folding When, class Cell>
+FLOATOMIC_FUNCTION bool is_worth_folding([[maybe_unused]] const Cell* cell) {
+  // Without a match, finding the groups is as cheap as a guess.
+  if constexpr (When == folding::never || When == folding::always || !Lanes::matches) {
+    return When != folding::never;
+  } else if constexpr (When == folding::if_most_share) {
+    return Lanes::repeat_often(cell, sizeof(Cell));
   } else {
-    return true;  // Without a match, finding the groups is as cheap as a guess.
+    return Lanes::template glance < When == folding::if_any_share > (cell, sizeof(Cell));
   }
 }
 

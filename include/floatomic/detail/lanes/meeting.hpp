@@ -37,6 +37,14 @@ struct meeting {
     return detail::from_bytes<T>(words);
   }
 
+  FLOATOMIC_FUNCTION bool agree_on(word64 word) const {
+    if constexpr (Lanes::matches) {
+      return Lanes::all_match(lanes, word);
+    } else {
+      return !any(read_from(Lanes::highest(lanes), word) != word);
+    }
+  }
+
   // These only compute.
 
   FLOATOMIC_FUNCTION mask lower_lanes() const { return (mask{1} << id) - 1; }
@@ -47,6 +55,11 @@ struct meeting {
 
   FLOATOMIC_FUNCTION int nearest_below(mask among) const {
     return (among & lower_lanes()) != 0 ? Lanes::highest(among & lower_lanes()) : nobody();
+  }
+
+  // The nearest lane of the meeting below this one, or nobody.
+  FLOATOMIC_FUNCTION int neighbour() const {
+    return is_full() && id > 0 ? id - 1 : nearest_below(lanes);
   }
 };
 

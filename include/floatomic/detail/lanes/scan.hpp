@@ -14,31 +14,35 @@
 // get there. All lanes of the meeting take the same one.
 namespace floatomic::detail {
 
-// Any groups. Each lane holds the total of the `reach` lanes of its list that end at itself, and
+// Any groups. Each lane holds the total of the last few lanes of its list that end at itself, and
 // knows the lane just before those. In a round it takes over that lane's total and that lane's
-// link, which doubles its reach. Cost: log2(width) rounds of two shuffles for a 32-bit value.
+// link, which doubles its reach. Cost: for a 32-bit value, two shuffles and a vote for each
+// doubling of the largest group.
 template <class Form, class Lanes, class T>
 FLOATOMIC_FUNCTION T scan_groups(meeting<Lanes> met, const T& value, int previous) {
   auto total = Form::encode(value);
   int source = previous;
-  // Voting to stop early takes longer than the rounds it saves.
-  for (int reach = 1; reach < met.width; reach *= 2) {
+  do {
     const auto earlier = met.read_from(source, total);
     if (source >= 0) total = Form::join(earlier, total);
-    if (2 * reach < met.width) source = met.read_from(source, source);
-  }
+    source = met.read_from(source, source);
+  } while (met.any(source >= 0));
   return Form::decode(total);
 }
 
-// One group that fills the warp. The same scan, but each lane knows its sources without asking.
+// Runs in a full warp. The same scan, but each lane knows its sources without asking.
 template <class Form, class Lanes, class T>
-FLOATOMIC_FUNCTION T scan_full_warp(meeting<Lanes> met, T value, group_links& links) {
-  links = {met.id - 1, met.width - 1};
-  for (int reach = 1; reach < met.width; reach *= 2) {
-    const T earlier = met.as_full().read_from(met.id - reach, value);
-    if (met.id >= reach) value = Form::combine(earlier, value);
+FLOATOMIC_FUNCTION T scan_runs(meeting<Lanes> met, const T& value, int previous) {
+  const auto starts = met.voters(previous < 0);
+  const int place_in_run = met.id - Lanes::highest(starts & (met.lower_lanes() << 1 | 1));
+  auto total = Form::encode(value);
+  auto are_reached = ~starts;  // The lanes that lie `reach` or more into their run.
+  for (int reach = 1; reach < met.width && are_reached != 0; reach *= 2) {
+    const auto earlier = met.read_from(met.id - reach, total);
+    if (place_in_run >= reach) total = Form::join(earlier, total);
+    are_reached &= are_reached << reach;
   }
-  return value;
+  return Form::decode(total);
 }
 
 // Whether this lane is a candidate, and no candidate has a greater key.
@@ -65,23 +69,21 @@ FLOATOMIC_FUNCTION group_links elect_winner(meeting<Lanes> met, const T& value) 
 // Groups the lanes by key, and establishes the invariant in `value` and `links`. Returns false, in
 // all lanes alike, if it formed no groups and changed nothing. Otherwise it has synchronised the
 // lanes, so that what each wrote earlier precedes the update that its leader makes for it.
-template <class Form, class Lanes, class T>
-FLOATOMIC_FUNCTION bool gather(meeting<Lanes> met, word64 key, T& value, group_links& links) {
-  if constexpr (Lanes::matches) {
-    constexpr bool elects = Form::has_keys && Lanes::reduces;
-    if ((elects || met.is_full()) && Lanes::all_match(met.lanes, key)) {
+template <class Form, bool MaySkipMatch, class Lanes, class T>
+FLOATOMIC_FUNCTION bool gather(meeting<Lanes> met, cell_key key, T& value, group_links& links) {
+  if constexpr (Form::has_keys && Lanes::reduces) {
+    if (met.agree_on(key.rest << 32 | key.low)) {  // A min or max has no rows, and so no stride.
       met.sync();
-      if constexpr (elects) {
-        links = detail::elect_winner<Form>(met, value);
-      } else {
-        value = detail::scan_full_warp<Form>(met, value, links);
-      }
+      links = detail::elect_winner<Form>(met, value);
       return true;
     }
   }
-  if (!detail::find_groups(met, key, links)) return false;
+  const grouping found = detail::find_groups<MaySkipMatch>(met, key, links);
+  if (found == grouping::none) return false;
   met.sync();
-  value = detail::scan_groups<Form>(met, value, links.previous);
+  value = found == grouping::runs && met.is_full()
+              ? detail::scan_runs<Form>(met.as_full(), value, links.previous)
+              : detail::scan_groups<Form>(met, value, links.previous);
   return true;
 }
 

@@ -33,7 +33,7 @@ enum class strategy {
   one_word_if_aligned,             // One CAS loop is cheaper than one for each member.
   one_word_if_aligned_and_global,  // The same, where scratch memory needs no loop.
   members_together,                // Lanes fold whole structs, and then the members are added.
-  lane_pairs                       // The same, with two lanes sharing out two structs' members.
+  transposed                       // The same, with a few lanes sharing out each struct's members.
 };
 
 // Whether a read of the cell may settle the call.
@@ -45,7 +45,7 @@ enum class reading {
 };
 
 // How many lanes must seem to share cells for folding to be tried.
-enum class folding { never, if_many_share, if_any_share };
+enum class folding { never, if_most_share, if_many_share, if_any_share, always };
 
 // What changes the cell.
 enum class writing {
@@ -135,6 +135,9 @@ FLOATOMIC_FUNCTION constexpr update_plan plan_one_word() {
   if (S::adapts && has_lanes && Op::template folds<T>) {
     // Lanes that meet in a CAS loop take turns, so there every duplicate counts.
     chosen.folds = global_loops ? folding::if_any_share : folding::if_many_share;
+    // An add always writes, and global memory takes longer for that than the lanes do to look.
+    if (!global_loops && Op::native == instruction::add && !S::in_block)
+      chosen.folds = folding::always;
   }
   return chosen;
 }
@@ -150,8 +153,8 @@ FLOATOMIC_FUNCTION constexpr update_plan plan_members() {
     chosen.takes = strategy::members_together;
     chosen.in_global = writing::vector_add;
   } else if (adds && chosen.in_global != writing::cas_loop) {
-    const bool pairs_up = !Call::returns && chosen.folds != folding::never;
-    chosen.takes = pairs_up ? strategy::lane_pairs : strategy::members_together;
+    const bool transposes = !Call::returns && chosen.folds != folding::never;
+    chosen.takes = transposes ? strategy::transposed : strategy::members_together;
   } else if (!Op::selects && fits_one_word<typename Call::primitives, T>) {
     chosen.takes = chosen.in_scratch == writing::cas_loop
                        ? strategy::one_word_if_aligned

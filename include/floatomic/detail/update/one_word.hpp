@@ -10,8 +10,9 @@ namespace floatomic::detail {
 template <class Call, class T>
 using form_for = scan_form<typename Call::operation, typename Call::settings, T>;
 
-template <class Call, class T>
-using fold_for = lane_fold<typename Call::primitives::lanes, form_for<Call, T>, Call::returns>;
+template <class Call, class T, folding When>
+using fold_for =
+    lane_fold<typename Call::primitives::lanes, form_for<Call, T>, Call::returns, When>;
 
 // Updates a cell that is one aligned word, in up to three steps: read first, fold lanes, commit.
 // The first two only spare memory some updates, and the plan may leave out either.
@@ -34,8 +35,7 @@ FLOATOMIC_FUNCTION T update_one_word(T* cell, T value) {
   if constexpr (chosen.folds == folding::never) {
     return detail::commit<Call>(cell, value, seen);
   } else {
-    constexpr folding usually = chosen.folds;
-    const fold_for<Call, T> fold(cell, value, cells == spread::one_each ? folding::never : usually);
+    const fold_for<Call, T, chosen.folds> fold(cell, value, cells != spread::one_each);
     return fold.old_value(fold.leads() ? detail::commit<Call>(cell, fold.total(), seen)
                                        : fold.total());
   }

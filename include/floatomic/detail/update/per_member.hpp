@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 #pragma once
 
-#include <floatomic/detail/lanes/pairs.hpp>
+#include <floatomic/detail/lanes/transpose.hpp>
 #include <floatomic/detail/update/one_word.hpp>
 #include <floatomic/detail/update/vector_add.hpp>
 
@@ -35,15 +35,14 @@ template <class Call, class Member, int Count>
 FLOATOMIC_FUNCTION pack<Member, Count> add_together(Member* cell, pack<Member, Count> values) {
   using all = pack<Member, Count>;
   constexpr update_plan chosen = plan_of<Call, all>();
-  if constexpr (chosen.takes == strategy::lane_pairs) {
-    detail::add_in_lane_pairs<typename Call::primitives::lanes, form_for<Call, all>>(
+  if constexpr (chosen.takes == strategy::transposed) {
+    detail::add_transposed<typename Call::primitives::lanes, form_for<Call, all>, chosen.folds>(
         cell, values, commit_member<Call>{});
     return values;
   } else if constexpr (chosen.folds == folding::never) {
     return detail::commit_members<Call>(cell, values);
   } else {
-    constexpr folding when = chosen.folds;
-    const fold_for<Call, all> fold(reinterpret_cast<all*>(cell), values, when);
+    const fold_for<Call, all, chosen.folds> fold(reinterpret_cast<all*>(cell), values);
     return fold.old_value(fold.leads() ? detail::commit_members<Call>(cell, fold.total())
                                        : fold.total());
   }
@@ -54,7 +53,7 @@ FLOATOMIC_FUNCTION T update_per_member(T* cell, T value) {
   constexpr strategy takes = plan_of<Call, T>().takes;
   auto* const members = reinterpret_cast<member_of<T>*>(cell);
   auto values = detail::from_bytes<members_of<T>>(value);
-  if constexpr (takes == strategy::members_together || takes == strategy::lane_pairs) {
+  if constexpr (takes == strategy::members_together || takes == strategy::transposed) {
     values = detail::add_together<Call>(members, values);
   } else {
     if constexpr (takes != strategy::each_member) {

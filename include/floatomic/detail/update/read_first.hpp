@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 #pragma once
 
+#include <floatomic/detail/lanes/meeting.hpp>
 #include <floatomic/detail/meaning/value_kind.hpp>
 #include <floatomic/detail/update/change.hpp>
 #include <floatomic/detail/update/word_access.hpp>
@@ -12,8 +13,9 @@
 // improves, so a stale read can cause a needless update, but never drop a needed one.
 //
 // The read is wasted on a value that wins. On scattered cells it also misses the cache, and nearly
-// doubles the cost, so there a sample of lanes reads for all. On a hot cell, the back end may have
-// the thread wait and read again, as a better value has often arrived by then.
+// doubles the cost. So where the values there improve from lane to lane, as times and indices do, a
+// sample of lanes reads for all. On a hot cell, the back end may have the thread wait and read
+// again, as a better value has often arrived by then.
 namespace floatomic::detail {
 
 // Reads the cell into `seen`, and says whether the value would leave that as it is.
@@ -31,12 +33,18 @@ template <class Call, class T>
 FLOATOMIC_FUNCTION bool sample_wins(const T* cell, const T& value, word_of<T>& seen) {
   using lanes = typename Call::primitives::lanes;
   constexpr int lanes_per_sample = 16;
+  constexpr auto all = ~typename lanes::mask{0};
+  // Values in no order mostly lose, and their reads would only have to wait for the sample's.
+  const meeting<lanes> met{all, lanes::id()};
+  T neighbours = met.read_from(met.id - 1, value);
+  if (met.any(met.id > 0 && !change_by<Call, T>{value}(neighbours))) return false;
+
   bool wants_reads = false;
   if constexpr (is_scalar<T>) wants_reads = detail::is_nan(value);
-  if (lanes::id() % lanes_per_sample == 0) {
+  if (met.id % lanes_per_sample == 0) {
     wants_reads = detail::read_and_compare<Call>(cell, value, seen);
   }
-  return lanes::ballot(~typename lanes::mask{0}, wants_reads) == 0;
+  return !met.any(wants_reads);
 }
 
 // Whether the value loses; `seen` is then the word that it lost to. If it may win, `seen` is a

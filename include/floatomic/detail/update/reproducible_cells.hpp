@@ -78,7 +78,7 @@ struct reproducible_cells {
     if constexpr (when == folding::never) {
       add_with_carries(index, x);
     } else {
-      const fold_for<Call, amount> fold(word(cell::body, index), x, when);
+      const fold_for<Call, amount, when> fold(word(cell::body, index), x);
       if (fold.leads()) add_with_carries(index, fold.total());
       fold.old_value(x);
     }

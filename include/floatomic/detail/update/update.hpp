@@ -34,17 +34,11 @@ FLOATOMIC_FUNCTION T update_by_loops(T* cell, T value) {
   }
 }
 
-// Applies Op to a cell atomically, by the strategy that its plan names. Gives the old value, which
-// means something only if Returns. The caller has checked can_update or can_update_internally.
-template <class Op, bool Returns, class S, class T>
-FLOATOMIC_FUNCTION T update(T* cell, T value) {
-  using Call = call_for<Op, S, Returns, T>;
+// Carries out the strategy that the plan names.
+template <class Call, class T>
+FLOATOMIC_FUNCTION T follow_plan(T* cell, T value) {
   using P = typename Call::primitives;
   constexpr strategy takes = plan_of<Call, T>().takes;
-  static_assert(takes != strategy::refused, "floatomic: an update that can_update would refuse");
-  if constexpr (!std::is_same_v<typename Call::operation, Op>)
-    value = Op::substitute_operand(value);
-
   if constexpr (plan_of<Call, T>().needs_extreme) {
     // Asked here, beside is_on_stack, the question shares its instructions and so costs nothing.
     if (!P::has_extreme_at(detail::first_number(cell)) && !P::is_on_stack(cell)) {
@@ -66,6 +60,34 @@ FLOATOMIC_FUNCTION T update(T* cell, T value) {
     }
   }
   return detail::change_plainly(cell, change_by<Call, T>{value});
+}
+
+template <class Call, class T>
+FLOATOMIC_OUT_OF_LINE FLOATOMIC_FUNCTION auto follow_plan_out_of_line(T* cell, T value) {
+  [[maybe_unused]] const T old = detail::follow_plan<Call>(cell, value);
+  if constexpr (Call::returns) return old;
+}
+
+// Applies Op to a cell atomically. Gives the old value, which means something only if Returns. The
+// caller has checked can_update or can_update_internally.
+template <class Op, bool Returns, class S, class T>
+FLOATOMIC_FUNCTION T update(T* cell, T value) {
+  using Call = call_for<Op, S, Returns, T>;
+  constexpr update_plan chosen = plan_of<Call, T>();
+  static_assert(chosen.takes != strategy::refused,
+                "floatomic: an update that can_update would refuse");
+  if constexpr (!std::is_same_v<typename Call::operation, Op>)
+    value = Op::substitute_operand(value);
+
+  // Stencils have dozens of adds in a row. A wide struct would have to be passed through memory.
+  if constexpr (chosen.folds != folding::always || chosen.takes == strategy::in_parts) {
+    return detail::follow_plan<Call>(cell, value);
+  } else if constexpr (Returns) {
+    return detail::follow_plan_out_of_line<Call>(cell, value);
+  } else {
+    detail::follow_plan_out_of_line<Call>(cell, value);
+    return value;
+  }
 }
 
 }  // namespace floatomic::detail
