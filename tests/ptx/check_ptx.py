@@ -209,7 +209,7 @@ def kernel_bodies(ptx: str) -> dict[str, str]:
     own: dict[str, str] = {}
     for part in re.split(r"\.(?:entry|func)\s+(?:\(.*?\)\s*)?", ptx)[1:]:
         own[re.split(r"\W", part)[0]] = part  # A definition comes after its declaration.
-    return {name: body + "".join(own[callee] for callee in set(re.findall(r"\w+", body))
+    return {name: body + "".join(own[callee] for callee in set(re.findall(r"_Z\w+", body))
                                  if callee in own and callee != name)
             for name, body in own.items()}
 
