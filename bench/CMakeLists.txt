@@ -21,7 +21,8 @@ function(floatomic_add_benchmark name)
 endfunction()
 
 floatomic_add_benchmark(bench_atomics atomics/main.cpp atomics/floats.cpp atomics/doubles.cpp
-                        atomics/structs.cpp atomics/indexed_and_halves.cpp)
+                        atomics/structs.cpp atomics/indexed_and_halves.cpp
+                        atomics/halves_in_views.cpp atomics/family.cpp)
 
 # An older Kokkos lacks the peers: atomics and ScatterView for structs.
 if(Kokkos_VERSION VERSION_GREATER_EQUAL 4)

@@ -68,6 +68,13 @@ class ptx_primitives : public nvidia_primitives {
   static constexpr bool uses_red = !Returns && !S::acquires;
 
  public:
+  template <instruction I, class Number, class S, region Region, bool Returns>
+  static constexpr bool has_native =
+      nvidia_primitives::has_native<I, Number, S, Region, Returns> ||
+      (I == instruction::add && Region == region::global &&
+       (std::is_same_v<Number, half_pair<10>> ||
+        (std::is_same_v<Number, half_pair<7>> && __CUDA_ARCH__ >= 900)));
+
   template <class S, class Word>
   static FLOATOMIC_DEVICE Word load(const Word* cell) {
     Word found;
@@ -145,6 +152,15 @@ class ptx_primitives : public nvidia_primitives {
     else if constexpr (std::is_same_v<Number, double>) { FLOATOMIC_PTX_COMBINE(".add.f64", "d") }
     else { FLOATOMIC_PTX_COMBINE_INTEGER(".add.u") }
     return value;
+  }
+
+  template <class S, bool Returns, int FractionBits>
+  static FLOATOMIC_DEVICE half_pair<FractionBits> add(half_pair<FractionBits>* cell, half_pair<FractionBits> both) {
+    const auto address = global_address(cell);
+    std::uint32_t value = both.bits;
+    if constexpr (FractionBits == 10) { FLOATOMIC_PTX_COMBINE_IN(".global", address, ".add.noftz.f16x2", "r") }
+    else { FLOATOMIC_PTX_COMBINE_IN(".global", address, ".add.noftz.bf16x2", "r") }
+    return {value};
   }
 
   template <class S, bool Returns, int Count>

@@ -19,6 +19,7 @@ namespace bench {
 
 struct contender {
   static constexpr bool is_checked = true;
+  static constexpr bool takes_slot = false;  // Whether `update` takes the array and an index.
 
   template <bool Returns, class T>
   static FLOATOMIC_FUNCTION bool adds_by_cas() {

@@ -47,5 +47,7 @@ int main(int argc, char** argv) {
     bench::add_double_rows(store);
     bench::add_struct_rows(store);
     bench::add_indexed_and_half_rows(store);
+    bench::add_half_view_row(store);
+    bench::add_family_rows(store);
   });
 }

@@ -74,8 +74,12 @@ struct update_kernel {
   T never_stored;
 
   FLOATOMIC_FUNCTION void operator()(int i) const {
-    const T old = Contender::template update<Op, Returns>(cells + slots[i], operands[i]);
-    if (Returns && same_bits(old, never_stored)) *flag = 1;
+    if constexpr (Contender::takes_slot) {
+      Contender::template update<Op, Returns>(cells, slots[i], operands[i]);
+    } else {
+      const T old = Contender::template update<Op, Returns>(cells + slots[i], operands[i]);
+      if (Returns && same_bits(old, never_stored)) *flag = 1;
+    }
   }
 };
 
@@ -171,5 +175,7 @@ void add_float_rows(const std::shared_ptr<arrays>& store);
 void add_double_rows(const std::shared_ptr<arrays>& store);
 void add_struct_rows(const std::shared_ptr<arrays>& store);
 void add_indexed_and_half_rows(const std::shared_ptr<arrays>& store);
+void add_half_view_row(const std::shared_ptr<arrays>& store);
+void add_family_rows(const std::shared_ptr<arrays>& store);
 
 }  // namespace bench

@@ -34,6 +34,10 @@ template <int FractionBits>
 struct floatomic::detail::float_format<software_half<FractionBits>>
     : ieee_format<std::uint16_t, FractionBits> {};
 
+#if defined(__FLT16_MAX__) && (defined(__x86_64__) || __GNUC__ >= 13 || defined(__clang__))
+__extension__ using half_type = _Float16;
+#else
 using half_type = software_half<10>;
+#endif
 using bfloat_type = software_half<7>;
 #endif

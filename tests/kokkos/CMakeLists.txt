@@ -1,5 +1,6 @@
 add_executable(kokkos_test
-  main.cpp value_types.cpp kernel_shapes.cpp reducers.cpp scatter.cpp reproducible.cpp
+  main.cpp value_types.cpp kernel_shapes.cpp atomic_view.cpp halves.cpp
+  reducers.cpp scatter.cpp reproducible.cpp
   reproducible_view.cpp nested_sums.cpp wide_sums.cpp
   scatter_arguments.cpp target_policies.cpp threads.cpp cost_model.cpp)
 target_link_libraries(kokkos_test PRIVATE floatomic_test_body)

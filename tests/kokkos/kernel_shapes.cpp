@@ -133,37 +133,4 @@ TEST(BesideKokkos, ScatterViewTakesOurTypes) {
 }
 #endif
 
-KERNEL_TEST(AtomicView, UpdatesASubviewOfAnyLayout) {
-  const View<double***, LayoutLeft> whole("whole", 2, 3, 2);
-  const auto middle = fa::atomic_view(subview(whole, ALL, 1, ALL), fa::policy<fa::propagate_nan>{});
-  parallel_for(
-      1000, KOKKOS_LAMBDA(int i) {
-        middle(0, 0) += 2;
-        middle(0, 0)--;
-        middle.access()(1, 0) -= i;
-        middle(0, 1).min(-i);
-        middle(1, 1).max(i);
-      });
-  EXPECT_EQ(middle.extent(1), 2U);
-  EXPECT_EQ(download(whole),
-            (std::vector<double>{0, 0, 1000, -499500, 0, 0, 0, 0, -999, 999, 0, 0}));
-}
-
-KERNEL_TEST(AtomicView, WrapsAnAtomicViewAndScratch) {
-  using number = complex<float>;
-  using scratch = View<number*, space::scratch_memory_space, MemoryTraits<Unmanaged>>;
-  const View<number*> total("total", 1);
-  const fa::atomic_view shared(View<number*, MemoryTraits<Atomic>>{total});
-  parallel_for(
-      teams(3, AUTO).set_scratch_size(0, PerTeam(64)), KOKKOS_LAMBDA(const team& member) {
-        const auto own = fa::atomic_view(scratch(member.team_scratch(0), 1));
-        single(PerTeam(member), [&] { own(0) = number(0, 0); });
-        member.team_barrier();
-        parallel_for(TeamThreadRange(member, 128), [&](int) { own[0] += number(1, 2); });
-        member.team_barrier();
-        single(PerTeam(member), [&] { shared(0) += own(0); });
-      });
-  EXPECT_EQ(download(total)[0], number(384, 768));
-}
-
 }  // namespace kokkos_test

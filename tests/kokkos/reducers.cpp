@@ -151,4 +151,27 @@ TEST(Reducers, TakeValLocScalar) {
   EXPECT_EQ(best.loc, 4);
 }
 
+template <class T>
+Kokkos::MinMaxScalar<T> range_of(const std::vector<T>& numbers) {
+  const Kokkos::View<T*> values = upload(numbers);
+  Kokkos::MinMaxScalar<T> range;
+  Kokkos::parallel_reduce(
+      numbers.size(),
+      KOKKOS_LAMBDA(std::size_t i, Kokkos::MinMaxScalar<T>& own) {
+        own.min_val = fa::minimum(own.min_val, values(i));
+        own.max_val = fa::maximum(own.max_val, values(i));
+      },
+      fa::MinMax<T>(range));
+  return range;
+}
+
+TEST(Reducers, MinMaxFollowsTheAtomics) {
+  const auto zeros = range_of<double>({0.0, nan, nan, -0.0}), none = range_of<double>({nan});
+  EXPECT_TRUE(same_bits<double>({zeros.min_val, zeros.max_val, none.min_val, none.max_val},
+                                {-0.0, 0.0, inf, -inf}));
+  const auto integers = range_of<int>({-3, -9, -5});
+  EXPECT_EQ(integers.min_val, -9);
+  EXPECT_EQ(integers.max_val, -3);
+}
+
 }  // namespace kokkos_test

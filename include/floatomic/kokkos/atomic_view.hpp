@@ -2,55 +2,58 @@
 #pragma once
 
 #include <floatomic/kokkos/detail/element.hpp>
+#include <floatomic/kokkos/detail/element_expressions.hpp>
+#include <floatomic/kokkos/detail/view_cell.hpp>
 
+#include <string>
 #include <type_traits>
 
 namespace floatomic {
 namespace detail {
 
-template <class T, class Policy>
-struct atomic_cell {
-  using value_type = std::remove_cv_t<T>;
-  T* address;
-
-  template <class Op>
-  KOKKOS_FUNCTION void contribute(const value_type& x) const {
-    detail::checked_update<Op, form::no_value, Policy>(address, x);
-  }
-};
-
 // Unlike a scatter's element, it can also be read and assigned.
 template <class T, class Policy>
-class atomic_element : public element<atomic_cell<T, Policy>, void> {
+class atomic_element : public element<view_cell<T, Policy>, void>, public expressions::loadable {
  public:
   using value_type = std::remove_cv_t<T>;
 
-  KOKKOS_FUNCTION explicit atomic_element(T* cell)
-      : element<atomic_cell<T, Policy>, void>(atomic_cell<T, Policy>{cell}) {}
+  KOKKOS_FUNCTION explicit atomic_element(const view_cell<T, Policy>& cell)
+      : element<view_cell<T, Policy>, void>(cell) {}
   atomic_element(const atomic_element&) = default;
 
   KOKKOS_FUNCTION operator value_type() const {
     return floatomic::atomic_load(this->cell_.address, Policy{});
   }
-  KOKKOS_FUNCTION void operator=(const value_type& x) const {
+  KOKKOS_FUNCTION value_type operator=(const value_type& x) const {
     floatomic::atomic_store(this->cell_.address, x, Policy{});
+    return x;
   }
   // NOLINTNEXTLINE(bugprone-unhandled-self-assignment): it copies the value, not the reference
-  KOKKOS_FUNCTION void operator=(const atomic_element& other) const {
-    *this = static_cast<value_type>(other);
+  KOKKOS_FUNCTION value_type operator=(const atomic_element& other) const {
+    return *this = other.operator value_type();
   }
+
+  KOKKOS_FUNCTION void inc() const { ++*this; }
+  KOKKOS_FUNCTION void dec() const { --*this; }
 };
 
-// A View with Kokkos' Atomic trait hands out proxies, where we need the element itself.
-template <class View, bool = std::is_reference_v<typename View::reference_type>>
-struct without_atomic_trait {
-  using type = View;
-};
+template <class Slice>
+using cabanas_plain_slice = typename Slice::default_access_slice;
+
+// With Kokkos' Atomic trait, a View or a Cabana slice hands out proxies, where we need the element
+// itself. The result is only asked for its type.
 template <class View>
-struct without_atomic_trait<View, false> {
-  using type = Kokkos::View<typename View::data_type, typename View::array_layout,
-                            typename View::device_type>;
-};
+auto* without_atomic_trait() {
+  if constexpr (std::is_reference_v<typename View::reference_type>) {
+    return static_cast<View*>(nullptr);
+  } else if constexpr (compiles<cabanas_plain_slice, View>) {
+    return static_cast<cabanas_plain_slice<View>*>(nullptr);
+  } else {
+    using plain = Kokkos::View<typename View::data_type, typename View::array_layout,
+                               typename View::device_type>;
+    return static_cast<plain*>(nullptr);
+  }
+}
 
 }  // namespace detail
 
@@ -58,8 +61,9 @@ struct without_atomic_trait<View, false> {
 template <class View, class Policy = policy<>>
 class atomic_view {
  public:
-  using view_type = typename detail::without_atomic_trait<View>::type;
+  using view_type = std::remove_pointer_t<decltype(detail::without_atomic_trait<View>())>;
   using value_type = typename View::value_type;
+  using reference_type = detail::atomic_element<value_type, Policy>;
 
   atomic_view() = default;
   KOKKOS_FUNCTION atomic_view(const View& view, Policy = {}) : view_(view) {}
@@ -69,13 +73,22 @@ class atomic_view {
                                                   std::is_convertible_v<const Other&, View>>>
   KOKKOS_FUNCTION atomic_view(const Other& view) : view_(view) {}
 
+  template <class Other, class = std::enable_if_t<std::is_convertible_v<const Other&, View>>>
+  KOKKOS_FUNCTION atomic_view(const atomic_view<Other, Policy>& other) : view_(other.view()) {}
+
   template <class... Indices>
-  KOKKOS_FUNCTION detail::atomic_element<value_type, Policy> operator()(Indices... indices) const {
-    return detail::atomic_element<value_type, Policy>(&view_(indices...));
+  KOKKOS_FUNCTION reference_type operator()(Indices... indices) const {
+    // What still hands out proxies, as a View of Sacado's numbers does, has no cells to point to.
+    if constexpr (std::is_reference_v<typename view_type::reference_type>) {
+      return reference_type(cell::of(view_, indices...));
+    } else {
+      detail::refuse_proxy<View>();
+      return reference_type(cell{});
+    }
   }
 
   template <class Index>
-  KOKKOS_FUNCTION detail::atomic_element<value_type, Policy> operator[](Index index) const {
+  KOKKOS_FUNCTION reference_type operator[](Index index) const {
     return (*this)(index);
   }
 
@@ -85,13 +98,26 @@ class atomic_view {
     return *this;
   }
 
+  /// As the View's, which takes zeros beyond its rank.
+  template <class Index, class... Indices>
+  KOKKOS_FUNCTION reference_type access(Index first, Indices... others) const {
+    return reference_type(cell{&view_.access(first, others...), false});
+  }
+
   KOKKOS_FUNCTION const view_type& view() const { return view_; }
   KOKKOS_FUNCTION value_type* data() const { return view_.data(); }
   KOKKOS_FUNCTION std::size_t extent(unsigned dimension) const { return view_.extent(dimension); }
   KOKKOS_FUNCTION int extent_int(unsigned dimension) const { return view_.extent_int(dimension); }
+  KOKKOS_FUNCTION std::size_t stride(unsigned dimension) const { return view_.stride(dimension); }
   KOKKOS_FUNCTION std::size_t size() const { return view_.size(); }
+  KOKKOS_FUNCTION std::size_t span() const { return view_.span(); }
+  KOKKOS_FUNCTION bool is_allocated() const { return view_.data() != nullptr; }
+  int use_count() const { return view_.use_count(); }
+  std::string label() const { return view_.label(); }
 
  private:
+  using cell = detail::view_cell<value_type, Policy>;
+
   view_type view_;
 };
 

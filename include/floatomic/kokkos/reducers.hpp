@@ -20,9 +20,14 @@ KOKKOS_FUNCTION constexpr bool can_reduce() {
   }
 }
 
+// Stands for a min and a max at once, on the two members of a Kokkos::MinMaxScalar.
+struct both_extremes {};
+
 // Kokkos' reducer concept over one of our operations.
 template <class Reducer, class Op, class T, class Space, class Policy>
 class basic_reducer {
+  static constexpr bool has_both = std::is_same_v<Op, both_extremes>;
+
  public:
   using reducer = Reducer;
   using value_type = std::remove_cv_t<T>;
@@ -40,11 +45,19 @@ class basic_reducer {
   }
 
   KOKKOS_FUNCTION void init(value_type& value) const {
-    if constexpr (can_reduce<Op, value_type>()) value = reduction_start<Op, value_type>();
+    if constexpr (has_both) {
+      start<min_op>(value.min_val);
+      start<max_op>(value.max_val);
+    } else {
+      start<Op>(value);
+    }
   }
 
   KOKKOS_FUNCTION void join(value_type& into, const value_type& from) const {
-    if constexpr (joins_by_plus_equals<Op, value_type>) {
+    if constexpr (has_both) {
+      into.min_val = floatomic::minimum(into.min_val, from.min_val, Policy{});
+      into.max_val = floatomic::maximum(into.max_val, from.max_val, Policy{});
+    } else if constexpr (joins_by_plus_equals<Op, value_type>) {
       into += from;
     } else {
       into = detail::checked_combine<Op, Policy>(into, from);
@@ -62,6 +75,11 @@ class basic_reducer {
   KOKKOS_FUNCTION bool references_scalar() const { return is_scalar_; }
 
  private:
+  template <class By, class Value>
+  static KOKKOS_FUNCTION void start(Value& value) {
+    if constexpr (can_reduce<By, Value>()) value = reduction_start<By, Value>();
+  }
+
   result_view_type result_;
   bool is_scalar_;
 };
@@ -84,6 +102,16 @@ struct Max : detail::basic_reducer<Max<T, Space, Policy>, detail::max_op, T, Spa
   using Max::basic_reducer::basic_reducer;
 };
 
+/// The result is a Kokkos::MinMaxScalar<T>.
+template <class T, class Space = Kokkos::HostSpace, class Policy = policy<>>
+struct MinMax : detail::basic_reducer<MinMax<T, Space, Policy>, detail::both_extremes,
+                                      Kokkos::MinMaxScalar<std::remove_cv_t<T>>, Space, Policy> {
+  using MinMax::basic_reducer::basic_reducer;
+};
+
+template <class T, class... Properties>
+MinMax(const Kokkos::View<Kokkos::MinMaxScalar<T>, Properties...>&)
+    -> MinMax<T, typename Kokkos::View<Kokkos::MinMaxScalar<T>, Properties...>::memory_space>;
 template <class T, class... Properties>
 Sum(const Kokkos::View<T, Properties...>&)
     -> Sum<T, typename Kokkos::View<T, Properties...>::memory_space>;

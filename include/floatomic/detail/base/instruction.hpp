@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 #pragma once
 
+#include <cstdint>
 #include <type_traits>
 
 namespace floatomic::detail {
@@ -12,6 +13,12 @@ enum class instruction { none, add, min, max, bit_and, bit_or, bit_xor };
 // Where a cell lies. Scratch is a GPU block's shared memory, and global is all other memory but a
 // GPU thread's stack.
 enum class region { global, scratch };
+
+// Two halves in one word, the one at the lower address in the low bits.
+template <int FractionBits>
+struct half_pair {
+  std::uint32_t bits;
+};
 
 template <instruction I>
 inline constexpr bool is_extreme = I == instruction::min || I == instruction::max;

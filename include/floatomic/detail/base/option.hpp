@@ -5,7 +5,17 @@
 
 namespace floatomic::detail {
 
-enum class axis { nan, scope, order, contention, atomicity, subnormals, memory, backend };
+enum class axis {
+  nan,
+  scope,
+  order,
+  contention,
+  atomicity,
+  subnormals,
+  memory,
+  backend,
+  neighbour
+};
 
 // The base of every policy option.
 template <axis Axis>

@@ -35,7 +35,8 @@ struct basic_primitives {
   // whether the old value is wanted. Each that is claimed needs its function:
   //   add        Number add<S, Returns>(Number*, Number)
   //              for a float, a double, an unsigned word, or a pack of floats. A pack of two
-  //              stands for a pack of four as well.
+  //              stands for a pack of four as well. An add of a half_pair keeps subnormals, and
+  //              is asked for only without Returns.
   //   min, max   Number fetch_extreme<S, IsMax, Returns = true>(Number*, Number)
   //              for an integer; signed and unsigned ones of one size go together.
   //   bit_...    Number fetch_bits<S, I, Returns>(Number*, Number)

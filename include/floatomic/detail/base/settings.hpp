@@ -7,6 +7,10 @@
 
 namespace floatomic::detail {
 
+// Only the library gives this option. It says that the cell is a half, and that the other half of
+// its aligned word is one of the same format, which an add may rewrite.
+struct neighbour_is_half : option<axis::neighbour> {};
+
 // A policy with its defaults filled in. An earlier option overrides a later one.
 template <class... Options>
 struct settings {

@@ -31,7 +31,7 @@ constexpr auto library_format() {
   if constexpr (compiles<wrapped_by_kokkos, T>) {
     return library_format<wrapped_by_kokkos<T>>();
   } else {
-    return std::conditional_t<is_vendor_half<T>, binary16,
+    return std::conditional_t<is_vendor_half<T> || is_builtin_half<T>, binary16,
                               std::conditional_t<is_vendor_bfloat<T>, bfloat16, no_format>>{};
   }
 }
@@ -51,6 +51,9 @@ inline constexpr bool is_scalar<T, std::void_t<typename float_format<T>::word>> 
 
 template <class T>
 inline constexpr bool is_float_or_double = std::is_same_v<T, float> || std::is_same_v<T, double>;
+
+template <class T>
+inline constexpr bool is_half = is_scalar<T> && !is_float_or_double<T>;
 
 template <class T>
 FLOATOMIC_FUNCTION word_of<T> magnitude_bits(const T& x) {

@@ -17,6 +17,10 @@ template <class T>
 inline constexpr bool is_vendor_bfloat =
     is_named<T>("__nv_bfloat16") || is_named<T>("__hip_bfloat16") || is_named<T>("hip_bfloat16");
 
+// Not every compiler or pass has this type, and no macro says reliably which do.
+template <class T>
+inline constexpr bool is_builtin_half = is_named<T>("_Float16");
+
 // Kokkos' half_t and bhalf_t wrap a vendor's half. Without a GPU they are plain floats.
 template <class T>
 using wrapped_by_kokkos = std::enable_if_t<name_starts_with<T>("Kokkos::"), typename T::impl_type>;

@@ -53,7 +53,8 @@ enum class writing {
   instruction,              // The operation's own.
   instruction_unless_tiny,  // The float add may flush subnormals, which only a tiny operand shows.
   integer_order,            // An integer min or max on a float's bits.
-  vector_add
+  vector_add,
+  packed_add  // Of a half, together with -0 for its neighbour.
 };
 
 struct update_plan {
@@ -103,6 +104,11 @@ FLOATOMIC_FUNCTION constexpr writing plan_writing() {
     constexpr bool has_both = can_issue<Call, instruction::min, word_of<T>, Region> &&
                               can_issue<Call, instruction::max, word_of<T>, Region>;
     return has_both && !S::propagates_nan ? writing::integer_order : writing::cas_loop;
+  } else if constexpr (native == instruction::add && is_half<T>) {
+    constexpr bool packs =
+        S::template has<neighbour_is_half> && !Call::returns &&
+        can_issue<Call, native, half_pair<float_format<T>::fraction_bits>, Region>;
+    return packs ? writing::packed_add : writing::cas_loop;
   } else if constexpr (native != instruction::none && is_number<T>) {
     if (!can_issue<Call, native, T, Region>) return writing::cas_loop;
     return S::keeps_subnormals && std::is_same_v<T, float> ? writing::instruction_unless_tiny

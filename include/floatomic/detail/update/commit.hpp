@@ -29,6 +29,16 @@ FLOATOMIC_FUNCTION T issue_instruction(T* cell, T value) {
   }
 }
 
+// Adding -0 keeps the neighbour's value, whatever it is, though a NaN may get another payload.
+template <class Call, class Half>
+FLOATOMIC_FUNCTION void add_packed(Half* cell, Half value) {
+  using pair = half_pair<float_format<Half>::fraction_bits>;
+  const std::uint32_t own = detail::to_word(value), neutral = float_format<Half>::sign;
+  const pair both{detail::offset_in_word(cell) == 0 ? neutral << 16 | own : own << 16 | neutral};
+  Call::primitives::template add<typename Call::settings, false>(
+      reinterpret_cast<pair*>(detail::enclosing_word(cell)), both);
+}
+
 template <writing Writes, class Call, class T>
 FLOATOMIC_FUNCTION T commit_by(T* cell, T value, [[maybe_unused]] word_of<T> seen) {
   using P = typename Call::primitives;
@@ -36,6 +46,9 @@ FLOATOMIC_FUNCTION T commit_by(T* cell, T value, [[maybe_unused]] word_of<T> see
   constexpr bool has_read = plan_of<Call, T>().reads != reading::never;
   if constexpr (Writes == writing::instruction) {
     return detail::issue_instruction<Call>(cell, value);
+  } else if constexpr (Writes == writing::packed_add) {
+    detail::add_packed<Call>(cell, value);
+    return value;
   } else if constexpr (Writes == writing::cas_loop && has_read) {
     return detail::cas_loop_from<P, S>(cell, seen, change_by<Call, T>{value});
   } else {

@@ -20,44 +20,39 @@ class element {
 
   KOKKOS_FUNCTION void operator+=(const value_type& x) const { contribute<add_op>(x); }
   KOKKOS_FUNCTION void operator-=(const value_type& x) const { contribute<sub_op>(x); }
-  KOKKOS_FUNCTION void operator++() const { *this += one(); }
-  KOKKOS_FUNCTION void operator--() const { *this -= one(); }
+  KOKKOS_FUNCTION void operator*=(const value_type& x) const { contribute<mul_op>(x); }
+  KOKKOS_FUNCTION void operator/=(const value_type& x) const { contribute<div_op>(x); }
+  KOKKOS_FUNCTION void operator%=(const value_type& x) const { contribute<mod_op>(x); }
+  KOKKOS_FUNCTION void operator&=(const value_type& x) const { contribute<and_op>(x); }
+  KOKKOS_FUNCTION void operator|=(const value_type& x) const { contribute<or_op>(x); }
+  KOKKOS_FUNCTION void operator^=(const value_type& x) const { contribute<xor_op>(x); }
+  KOKKOS_FUNCTION void operator<<=(const value_type& x) const { contribute<lshift_op>(x); }
+  KOKKOS_FUNCTION void operator>>=(const value_type& x) const { contribute<rshift_op>(x); }
+  KOKKOS_FUNCTION void operator++() const { step<add_op>(); }
+  KOKKOS_FUNCTION void operator--() const { step<sub_op>(); }
   KOKKOS_FUNCTION void operator++(int) const { ++*this; }
   KOKKOS_FUNCTION void operator--(int) const { --*this; }
   KOKKOS_FUNCTION void min(const value_type& x) const { contribute<min_op>(x); }
   KOKKOS_FUNCTION void max(const value_type& x) const { contribute<max_op>(x); }
   KOKKOS_FUNCTION void update(const value_type& x) const { contribute<Only>(x); }
 
-  template <class Op = Only, class = std::enable_if_t<std::is_same_v<Op, mul_op>>>
-  KOKKOS_FUNCTION void operator*=(const value_type& x) const {
-    cell_.template contribute<mul_op>(x);
-  }
-  template <class Op = Only, class = std::enable_if_t<std::is_same_v<Op, mul_op>>>
-  KOKKOS_FUNCTION void operator/=(const value_type& x) const {
-    cell_.template contribute<div_op>(x);
-  }
-
  protected:
   Cell cell_;
 
  private:
-  static KOKKOS_FUNCTION value_type one() {
-    static_assert(!std::is_aggregate_v<value_type>,
-                  "floatomic: ++ and -- are for numbers; on a struct write += or -=");
-    if constexpr (std::is_aggregate_v<value_type>) {
-      return {};
-    } else {
-      return value_type(1);
-    }
+  template <class By>
+  KOKKOS_FUNCTION void step() const {
+    if constexpr (can_step<value_type>) contribute<By>(detail::one<value_type>());
   }
 
   template <class By>
   KOKKOS_FUNCTION void contribute([[maybe_unused]] const value_type& x) const {
     constexpr bool is_welcome = std::is_void_v<Only> || std::is_same_v<By, Only> ||
-                                (std::is_same_v<By, sub_op> && std::is_same_v<Only, add_op>);
+                                (std::is_same_v<By, sub_op> && std::is_same_v<Only, add_op>) ||
+                                (std::is_same_v<By, div_op> && std::is_same_v<Only, mul_op>);
     static_assert(is_welcome,
-                  "floatomic: this is not the scatter's operation; a sum takes += and -=, a min "
-                  ".min(x), a max .max(x), and each of them .update(x)");
+                  "floatomic: this is not the scatter's operation; a sum takes += and -=, a "
+                  "product *= and /=, a min .min(x), a max .max(x), and each of them .update(x)");
     static_assert(!std::is_void_v<By>,
                   "floatomic: an atomic_view has no operation of its own; for update(x) write "
                   "+= x, .min(x) or .max(x)");
