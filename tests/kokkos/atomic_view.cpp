@@ -82,13 +82,15 @@ KERNEL_TEST(AtomicView, ElementsStandForTheirValues) {
       (std::vector<number>{{1, 2}, {3, 4}, {-2, 1}, {-1.5, -1}, {-6, 8}, {-11, 16}, {4, 0}, {}}));
 }
 
-TEST(AtomicView, SaysWhetherItIsAllocated) {
+TEST(AtomicView, IsMadeAsAViewIs) {
   fa::atomic_view<View<int*>> a;
   EXPECT_FALSE(a.is_allocated());
-  a = View<int*>("counts", 3);
+  a = fa::atomic_view<View<int*>>("counts", 3);
   EXPECT_TRUE(a.is_allocated());
   EXPECT_EQ(a.label(), "counts");
   EXPECT_EQ(a.use_count(), 1);
+  EXPECT_TRUE(a == fa::atomic_view<View<int*>>(a.data(), 3));
+  EXPECT_TRUE(a != fa::atomic_view<View<int*>>(a.data(), 2));
 }
 
 }  // namespace kokkos_test

@@ -1,5 +1,5 @@
 # add_misuse_cases(SOURCE GROUP): builds SOURCE once for each line `#if defined(CASE)  // TEXT`,
-# and once with the `#elif defined(REMEDIES)` that must follow each of those lines.
+# and once with the `#elif defined(REMEDIES)` that follows each of those lines.
 # Sets `targets`. GROUP may be empty.
 function(add_misuse_cases source group)
   cmake_path(GET source STEM stem)
@@ -44,6 +44,18 @@ if(TARGET floatomic::floatomic)
   foreach(target IN LISTS targets)
     floatomic_use_kernels(${target} KOKKOS)
   endforeach()
+
+  # Only the Sacado of this Kokkos' Trilinos works with it. Debian's includes Teuchos and MPI.
+  if(EXISTS "${Kokkos_INCLUDE_DIRS}/Sacado.hpp" AND EXISTS "${Kokkos_INCLUDE_DIRS}/Teuchos_Time.hpp"
+     AND TARGET floatomic::mpi)
+    add_misuse_cases(sacado.cpp "")
+    foreach(target IN LISTS targets)
+      floatomic_use_kernels(${target} KOKKOS)
+      target_link_libraries(${target} PRIVATE floatomic::mpi)
+    endforeach()
+  else()
+    floatomic_add_test(misuse_sacado sh -c "echo 'Skipped: this needs Sacado and MPI.' && exit 77")
+  endif()
 endif()
 
 if(FLOATOMIC_PLAIN_NVCC)

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
-// Each case must give one error, which holds the text beside its name. With none, this builds.
+// Each case must give one error, which holds the text beside its name. Below it stands what that
+// error advises, which must build.
 
 #include <Kokkos_Core.hpp>
 
@@ -10,69 +11,192 @@
 
 #include <floatomic/kokkos.hpp>
 
+// Only these need it, and it is slow to compile.
+#if defined(TARGET_FOR_TAG) || defined(ORDINARY_VIEW_OVER_RANKS) || defined(REMEDIES)
+#include <floatomic/scatter_view.hpp>
+#endif
+
 #include <vector>
+
+namespace fa = floatomic;
 
 struct ordered {
   int rank;
   KOKKOS_FUNCTION bool operator<(const ordered& other) const { return rank < other.rank; }
+};
+struct with_identity : ordered {};
+template <>
+struct Kokkos::reduction_identity<with_identity> {
+  static KOKKOS_FUNCTION with_identity min() { return {{100}}; }
 };
 
 struct accumulating {
   float sum, peak;
   KOKKOS_FUNCTION accumulating& operator+=(const accumulating& other);
 };
+struct with_plus : accumulating {
+  KOKKOS_FUNCTION with_plus operator+(const with_plus& other) const { return other; }
+};
+struct declared : accumulating {};
+template <>
+struct floatomic::memberwise<declared> : floatomic::members<float, 2> {};
+
+struct functor {
+  KOKKOS_FUNCTION void operator()(int, const fa::ScatterSum<double*>::accessor&, double&) const {}
+  KOKKOS_FUNCTION void join(double& into, const double& from) const { into *= from; }
+};
+
+struct other_space : Kokkos::DefaultExecutionSpace {
+  using execution_space = other_space;
+};
+
+template <class T>
+T& some();
+template <class T>
+void use(const T& x);
 
 template <class Reducer>
-void reduce(typename Reducer::value_type& x) {
+void reduce() {
+  auto& x = some<typename Reducer::value_type>();
   const Reducer reducer(x);
   reducer.init(x);
   reducer.join(x, x);
 }
 
+void misuse([[maybe_unused]] const Kokkos::View<double*>& view,
+            [[maybe_unused]] const fa::ScatterSum<double*>& sums, [[maybe_unused]] double& total) {
 #if defined(ARGMIN_WITHOUT_INDEX)  // ArgMin and ArgMax take a value with an index
-template void reduce<floatomic::ArgMin<double>>(double&);
-#elif defined(COMPLEX_MAX)                    // complex numbers have no min or max
-template void reduce<floatomic::Max<Kokkos::complex<double>>>(Kokkos::complex<double>&);
-#elif defined(NO_REDUCTION_IDENTITY)          // give another type a Kokkos::reduction_identity
-template void reduce<floatomic::Min<ordered>>(ordered&);
-#elif defined(POLICY_FOR_SPACE)               // the second template argument is a Kokkos space
-template void reduce<floatomic::Max<double, floatomic::policy<>>>(double&);
-#elif defined(REPRODUCIBLE_INTO_DOUBLE)       // that is floatomic::exact_sum
-void start(double& x) { const floatomic::ReproducibleSum<double> reducer(x); }
-#elif defined(UPDATE_OF_ATOMIC_VIEW)          // an atomic_view has no operation of its own
-void body(const floatomic::atomic_view<Kokkos::View<double*>>& out) { out(0).update(1); }
-#elif defined(SCATTER_WITH_ONLY_PLUS_EQUALS)  // works member by member, declare the type
-void body(const floatomic::ScatterSum<accumulating*>::accessor& out) { out(0) += {1, 5}; }
-#elif defined(INCREMENT_OF_STRUCT)            // are for numbers; on a struct write
-void body(const floatomic::ScatterSum<Kokkos::Array<float, 2>*>::accessor& out) { out(0)++; }
-#elif defined(SCATTER_OF_RANK_9)              // a scatter target has rank 0 to 8
-const floatomic::ScatterSum<double*********> target;
-#elif defined(SCATTER_INTO_A_VECTOR)          // made from a Kokkos::View, DynRankView or OffsetView
-const floatomic::ScatterSum<double*> target(std::vector<double>{});
-#elif defined(REDUCER_BEFORE_TARGET)          // one or more targets, such as
-void run(const floatomic::ScatterSum<double*>& sums, double& total) {
-  floatomic::parallel_scatter(1, 0, Kokkos::Sum<double>(total), sums);
-}
-#elif defined( \
-    SCATTER_VIEW_WITH_OUR_TARGET_FOR_TAG)  // operation is Kokkos::Experimental::ScatterSum
-#include <floatomic/scatter_view.hpp>
-auto make(const Kokkos::View<double*>& view) {
-  return floatomic::create_scatter_view<floatomic::ScatterSum<double*>>(view);
-}
-#elif defined(SCATTER_INTO_WRONG_VIEW)  // the View must be writable, with the scatter's value type
-const floatomic::ScatterSum<double*> target(Kokkos::View<const double*>{});
-#elif defined(SCATTER_WITH_TOO_FEW_INDICES)  // one integer index for each dimension
-void body(const floatomic::ScatterSum<double**>::accessor& out) { out(0) += 1; }
-#elif defined(SCATTER_WITH_OTHER_OPERATION)  // this is not the scatter's operation
-void body(const floatomic::ScatterMax<double*>::accessor& out) { out(0) += 1; }
-#elif defined(SCATTER_INTO_BARE_VIEW)        // the last argument names the operation too
-void run(const Kokkos::View<double*>& view) { floatomic::parallel_scatter(1, 0, view); }
-#elif defined(BARE_COMMUNICATOR)             // wrap the communicator in floatomic::mpi::ranks
-void run(const floatomic::ScatterReproducibleSum<double*>& sums) {
-  sums.accumulate({}, [](const auto&) {}, 0);
-}
-#elif defined(REPRODUCIBLE_INTEGERS)         // reproducible sums take floats, doubles
-const int count = floatomic::detail::reals_of<int>::count;
-#else
-template void reduce<floatomic::Max<double>>(double&);
+  reduce<fa::ArgMin<double>>();
+#elif defined(REMEDIES)
+  reduce<fa::ArgMin<fa::indexed<double, int>>>();
 #endif
+
+#if defined(COMPLEX_MAX)  // complex numbers have no min or max
+  reduce<fa::Max<Kokkos::complex<double>>>();
+#elif defined(REMEDIES)
+  fa::atomic_fetch_update(&some<Kokkos::complex<float>>(), [](auto z) { return z; });
+#endif
+
+#if defined(NO_REDUCTION_IDENTITY)  // give another type a Kokkos::reduction_identity
+  reduce<fa::Min<ordered>>();
+#elif defined(REMEDIES)
+  reduce<fa::Min<with_identity>>();
+#endif
+
+#if defined(POLICY_FOR_SPACE)  // the second template argument is a Kokkos space
+  reduce<fa::Max<double, fa::policy<>>>();
+#elif defined(REMEDIES)
+  reduce<fa::Max<double, Kokkos::HostSpace, fa::policy<>>>();
+#endif
+
+#if defined(REPRODUCIBLE_INTO_DOUBLE)  // that is floatomic::exact_sum
+  use(fa::ReproducibleSum<double>(total));
+#elif defined(REMEDIES)
+  use(fa::ReproducibleSum<double>(some<fa::exact_sum<double>>()));
+#endif
+
+#if defined(UPDATE_OF_ATOMIC_VIEW)  // an atomic_view has no operation of its own
+  fa::atomic_view{view}(0).update(1);
+#elif defined(REMEDIES)
+  fa::atomic_view{view}(0) += 1;
+  fa::atomic_view{view}(0).min(1);
+  fa::atomic_view{view}(0).max(1);
+#endif
+
+#if defined(SCATTER_WITH_ONLY_PLUS_EQUALS)  // works member by member, declare the type
+  some<fa::ScatterSum<accumulating*>::accessor>()(0) += {};
+#elif defined(REMEDIES)
+  some<fa::ScatterSum<with_plus*>::accessor>()(0) += {};
+  some<fa::ScatterSum<declared*>::accessor>()(0) += {};
+#endif
+
+#if defined(INCREMENT_OF_STRUCT)  // are for numbers; on a struct write
+  some<fa::ScatterSum<Kokkos::Array<float, 2>*>::accessor>()(0)++;
+#elif defined(REMEDIES)
+  some<fa::ScatterSum<Kokkos::Array<float, 2>*>::accessor>()(0) += {1, 1};
+#endif
+
+#if defined(SCATTER_OF_RANK_9)  // a scatter target has rank 0 to 8
+  use(fa::ScatterSum<double*********>());
+#elif defined(REMEDIES)
+  use(fa::ScatterSum<double********>());
+#endif
+
+#if defined(SCATTER_INTO_A_VECTOR)  // made from a Kokkos::View, DynRankView or OffsetView
+  use(fa::ScatterSum<double*>(std::vector<double>{}));
+#elif defined(REMEDIES)
+  // Naming the View's space also mends a View that the default space cannot reach.
+  using unmanaged = Kokkos::View<double*, Kokkos::HostSpace, Kokkos::MemoryUnmanaged>;
+  use(fa::ScatterSum<double*, Kokkos::HostSpace>(unmanaged(some<std::vector<double>>().data(), 1)));
+#endif
+
+#if defined(SCATTER_INTO_WRONG_VIEW)  // the View must be writable, with the scatter's value type
+  use(fa::ScatterSum<double*>(Kokkos::View<const double*>{}));
+#elif defined(REMEDIES)
+  use(fa::ScatterSum<double*>(Kokkos::View<double*>{}));
+#endif
+
+#if defined(SCATTER_WITH_TOO_FEW_INDICES)  // one integer index for each dimension
+  some<fa::ScatterSum<double**>::accessor>()(0) += 1;
+#elif defined(REMEDIES)
+  some<fa::ScatterSum<double**>::accessor>()(0, 0) += 1;
+#endif
+
+#if defined(SCATTER_WITH_OTHER_OPERATION)  // this is not the scatter's operation
+  some<fa::ScatterMax<double*>::accessor>()(0) += 1;
+#elif defined(REMEDIES)
+  some<fa::ScatterMax<double*>::accessor>()(0).max(1);
+  some<fa::ScatterMax<double*>::accessor>()(0).update(1);
+#endif
+
+#if defined(REDUCER_BEFORE_TARGET)  // one or more targets, such as
+  fa::parallel_scatter(1, functor{}, Kokkos::Sum<double>(total), sums);
+#elif defined(REMEDIES)
+  fa::parallel_scatter(1, functor{}, sums, Kokkos::Sum<double>(total));
+#endif
+
+#if defined(SCATTER_INTO_BARE_VIEW)  // the last argument names the operation too
+  fa::parallel_scatter(1, functor{}, view);
+#elif defined(REMEDIES)
+  fa::parallel_scatter(1, functor{}, fa::ScatterSum<double*>(view), Kokkos::Sum<double>(total));
+#endif
+
+#if defined(SCATTER_OVER_NO_POLICY)  // before the functor comes a count
+  fa::parallel_scatter(1.0, functor{}, sums, Kokkos::Sum<double>(total));
+#elif defined(REMEDIES)
+  fa::parallel_scatter(1, functor{}, sums, Kokkos::Sum<double>(total));
+#endif
+
+#if defined(FUNCTOR_WITH_JOIN)  // does not call a functor's join
+  fa::parallel_scatter(1, functor{}, sums, total);
+#elif defined(REMEDIES)
+  fa::parallel_scatter(1, functor{}, sums, Kokkos::Sum<double>(total));
+#endif
+
+#if defined(SCATTER_IN_OTHER_SPACE)  // name different execution spaces
+  fa::parallel_scatter(1, functor{}, sums, some<fa::ScatterSum<double*, other_space>>());
+#elif defined(REMEDIES)
+  fa::parallel_scatter(1, functor{}, fa::ScatterSum<double*, Kokkos::DefaultExecutionSpace>(view),
+                       Kokkos::Sum<double>(total));
+#endif
+
+#if defined(TARGET_FOR_TAG)  // operation is Kokkos::Experimental::ScatterSum
+  fa::create_scatter_view<fa::ScatterSum<double*>>(view);
+#elif defined(REMEDIES)
+  fa::create_scatter_view<Kokkos::Experimental::ScatterSum>(view);
+#endif
+
+#if defined(REPRODUCIBLE_INTEGERS)  // reproducible sums take floats, doubles
+  use(fa::detail::reals_of<int>{});
+#elif defined(REMEDIES)
+  use(fa::exact_sum<declared>{});
+#endif
+
+  // The remedies of these need MPI, and are in tests/mpi.
+#if defined(BARE_COMMUNICATOR)  // wrap the communicator in floatomic::mpi::ranks
+  some<fa::ScatterReproducibleSum<double*>>().accumulate({}, [](const auto&) {}, 0);
+#endif
+#if defined(ORDINARY_VIEW_OVER_RANKS)  // only a ScatterReproducible contributes over ranks
+  fa::contribute(view, fa::create_scatter_view(view), functor{});
+#endif
+}

@@ -57,7 +57,7 @@ auto* without_atomic_trait() {
 
 }  // namespace detail
 
-/// A View whose elements are updated atomically. It shares the View's memory and allocates none.
+/// A View whose elements are updated atomically. It shares the View's memory.
 template <class View, class Policy = policy<>>
 class atomic_view {
  public:
@@ -75,6 +75,14 @@ class atomic_view {
 
   template <class Other, class = std::enable_if_t<std::is_convertible_v<const Other&, View>>>
   KOKKOS_FUNCTION atomic_view(const atomic_view<Other, Policy>& other) : view_(other.view()) {}
+
+  /// As the View's constructors: over memory that exists, or with a new allocation.
+  template <class... Extents>
+  KOKKOS_FUNCTION explicit atomic_view(value_type* cells, const Extents&... extents)
+      : view_(cells, extents...) {}
+  template <class... Extents>
+  explicit atomic_view(const std::string& label, const Extents&... extents)
+      : view_(label, extents...) {}
 
   template <class... Indices>
   KOKKOS_FUNCTION reference_type operator()(Indices... indices) const {
@@ -114,6 +122,13 @@ class atomic_view {
   KOKKOS_FUNCTION bool is_allocated() const { return view_.data() != nullptr; }
   int use_count() const { return view_.use_count(); }
   std::string label() const { return view_.label(); }
+
+  friend KOKKOS_FUNCTION bool operator==(const atomic_view& a, const atomic_view& b) {
+    return a.view_ == b.view_;
+  }
+  friend KOKKOS_FUNCTION bool operator!=(const atomic_view& a, const atomic_view& b) {
+    return !(a == b);
+  }
 
  private:
   using cell = detail::view_cell<value_type, Policy>;

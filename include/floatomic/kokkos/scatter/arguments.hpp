@@ -54,6 +54,10 @@ using adds_to_itself = decltype(std::declval<T&>() += std::declval<const T&>());
 template <class Functor, class T>
 using joins_itself =
     decltype(std::declval<const Functor&>().join(std::declval<T&>(), std::declval<const T&>()));
+template <class Functor, class T>
+inline constexpr bool has_join = compiles<joins_itself, Functor, T>;
+template <class Index, class Functor, class T>
+inline constexpr bool has_join<with_index_type<Index, Functor>, T> = has_join<Functor, T>;
 
 template <class Argument, class Result = std::decay_t<Argument>>
 constexpr bool is_result() {
@@ -77,7 +81,7 @@ auto as_reducer(Result& result) {
         return implied_sum<Result, Kokkos::HostSpace>(result);
       }
     }();
-    static_assert(!compiles<joins_itself, Functor, typename decltype(sum)::value_type>,
+    static_assert(!has_join<Functor, typename decltype(sum)::value_type>,
                   "floatomic: parallel_scatter does not call a functor's join; pass a reducer");
     return sum;
   }
