@@ -2,6 +2,7 @@
 #pragma once
 
 #include <floatomic/detail/exact/fixed_point.hpp>
+#include <floatomic/detail/meaning/operations.hpp>
 
 namespace floatomic {
 namespace detail {
@@ -37,6 +38,31 @@ class exact_real {
                signs_agree = was_negative == other.sum_.is_negative();
     sum_ = sum_ + other.sum_;
     flags_ |= other.flags_ | (signs_agree && sum_.is_negative() != was_negative ? too_many : 0U);
+  }
+
+  // For a sum that many threads share, by `Atomics::update<Op>(word, x)`, which gives the old word.
+  // Each word then counts as signed, so that a negative number too touches only its own few, and
+  // whoever makes one wrap carries into the next. `end_signed_words` must come before any other
+  // use.
+  template <class Atomics>
+  FLOATOMIC_FUNCTION void add_with_signed_words(const exact_real& other) {
+    unsigned flags = other.flags_;
+    word64 borrowed = 0;
+    for (int i = 0; i < words; ++i) {
+      word64 amount = other.sum_.at[i] + borrowed;
+      borrowed = amount >> 63 != 0 || amount < borrowed ? 1 : 0;
+      for (int to = i; to < words && amount != 0; ++to)
+        amount =
+            detail::signed_carry(Atomics::template update<add_op>(sum_.at + to, amount), amount);
+      if (amount != 0) flags |= too_many;
+    }
+    if (flags != 0) Atomics::template update<or_op>(&flags_, flags);
+  }
+
+  void end_signed_words() {
+    wide<words> borrows{};
+    for (int i = 1; i < words; ++i) borrows.at[i] = sum_.at[i - 1] >> 63;
+    sum_ = sum_ + borrows.negated_if(true);
   }
 
   FLOATOMIC_FUNCTION Real value(unsigned& errors) const {

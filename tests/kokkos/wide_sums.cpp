@@ -79,4 +79,91 @@ TEST(WideSums, SoDoSeveralReducersAndSeveralDimensions) {
 }
 #endif
 
+// As a molecular dynamics code reduces its energies and virial.
+struct eight {
+  double at[8];
+};
+using sum_of_eight = fa::exact_sum<eight>;
+constexpr int points = 5000;
+
+// Of either sign and any size, so that the words of a shared sum wrap both ways.
+KOKKOS_INLINE_FUNCTION eight wide_term(int i) {
+  const double x = 1.0 / (i + 1), large = i % 2 == 0 ? 1e300 : -1e300;
+  return {{x, -x, large, large * x, 5e-324 * i, i < 2 ? large : x * 1e-300, -1, i == 7 ? -inf : x}};
+}
+
+void expect_serial_sum(const sum_of_eight& sum) {
+  sum_of_eight serial;
+  for (int i = 0; i < points; ++i) serial += wide_term(i);
+  const eight expected = serial.value(), found = sum.value();
+  EXPECT_EQ(found.at[6], -points);
+  EXPECT_TRUE(same_bits<double>({found.at, found.at + 8}, {expected.at, expected.at + 8}));
+}
+
+struct add_wide_terms {
+  KOKKOS_FUNCTION void operator()(int i, sum_of_eight& sum) const { sum += wide_term(i); }
+};
+
+TEST(WideSums, EightDoublesReduceInEveryFormOfCall) {
+  sum_of_eight by_count, by_policy;
+  Kokkos::parallel_reduce("wide", points, add_wide_terms{}, fa::ReproducibleSum<eight>(by_count));
+  expect_serial_sum(by_count);
+  const Kokkos::View<sum_of_eight> in_view("sum");
+  Kokkos::parallel_reduce(Kokkos::RangePolicy<>(0, points), add_wide_terms{},
+                          fa::ReproducibleSum<eight, space::memory_space>(in_view));
+  expect_serial_sum(download(in_view)[0]);
+#if KOKKOS_VERSION >= 40000
+  Kokkos::parallel_reduce("wide", Kokkos::RangePolicy<>(0, points), add_wide_terms{}, by_policy);
+  expect_serial_sum(by_policy);
+#endif
+}
+
+KERNEL_TEST(WideSums, EightDoublesShareAKernelWithAScatter) {
+  using Sums = fa::ScatterReproducibleSum<double*>;
+  const Kokkos::View<double*> cells("cells", 2);
+  sum_of_eight total;
+  fa::parallel_scatter(
+      points,
+      KOKKOS_LAMBDA(int i, const Sums::accessor& out, sum_of_eight& sum) {
+        out(i % 2) += 1;
+        sum += wide_term(i);
+      },
+      Sums(cells), fa::ReproducibleSum<eight>(total));
+  expect_serial_sum(total);
+  EXPECT_EQ(download(cells), (std::vector<double>{points / 2.0, points / 2.0}));
+}
+
+struct add_in_teams {
+  KOKKOS_FUNCTION std::size_t team_shmem_size(int /*team_size*/) const { return 64; }
+
+  KOKKOS_FUNCTION void operator()(const team& member, sum_of_eight& sum, int& last,
+                                  fa::exact_sum<float>& small) const {
+    if (member.team_shmem().get_shmem(64) == nullptr) return;
+    Kokkos::parallel_for(Kokkos::TeamThreadRange(member, 100), [&](int j) {
+      const int i = 100 * member.league_rank() + j;
+      sum += wide_term(i);
+      last = i > last ? i : last;
+      small -= 0.5F;
+    });
+  }
+};
+
+// The host calls what a GPU gets by an overload, so that it is tested everywhere.
+TEST(WideSums, SeveralResultsOfTeamsAreReducedApartOrByKokkos) {
+  sum_of_eight sum;
+  int last = 0;
+  fa::exact_sum<float> small;
+  const Kokkos::Max<int, Kokkos::HostSpace> highest(last);
+  const teams policy(points / 100, Kokkos::AUTO, on_host ? 1 : 4);
+  if constexpr (on_host) {
+    fa::detail::reduce_wide("wide", policy, add_in_teams{}, sum, highest, small);
+  }
+#if defined(KOKKOS_ENABLE_CUDA) || defined(KOKKOS_ENABLE_HIP)
+  Kokkos::parallel_reduce("wide", policy, add_in_teams{}, sum, highest, small);
+#endif
+  expect_serial_sum(sum);
+  EXPECT_EQ(last, points - 1);
+  EXPECT_EQ(small.value(), -0.5F * points);
+}
+
 }  // namespace kokkos_test

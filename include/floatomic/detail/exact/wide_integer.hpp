@@ -7,6 +7,13 @@
 // value, so a GPU keeps short ones in registers.
 namespace floatomic::detail {
 
+// What is missing from old + added, both signed, in units of 2^64: 0 unless it wraps, or else 1 or
+// -1.
+FLOATOMIC_FUNCTION word64 signed_carry(word64 old, word64 added) {
+  const word64 sum = old + added;
+  return ((old ^ sum) & (added ^ sum)) >> 63 == 0 ? 0 : added >> 63 == 0 ? 1 : ~word64{0};
+}
+
 template <int Words>
 struct wide {
   word64 at[Words];

@@ -40,8 +40,8 @@ template <class Index>
 using host_team_range = range_template<decltype(Kokkos::TeamThreadRange(
     std::declval<const host_team&>(), 0))>::with<Index>;
 
-// A result is a reducer or a variable.
-template <class Result, bool = Kokkos::is_reducer<Result>::value>
+// A result is a reducer, a View or a variable.
+template <class Result, bool = Kokkos::is_reducer<Result>::value || Kokkos::is_view<Result>::value>
 struct reduced_value {
   using type = Result;
 };

@@ -4,6 +4,7 @@
 #include <floatomic/kokkos/scatter/cost_model.hpp>
 #include <floatomic/kokkos/scatter/kernels.hpp>
 #include <floatomic/kokkos/scatter/phases.hpp>
+#include <floatomic/kokkos/scatter/reproducible_overloads.hpp>
 #include <floatomic/kokkos/scatter/thread_count.hpp>
 
 #include <array>
