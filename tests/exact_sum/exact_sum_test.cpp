@@ -115,10 +115,12 @@ TYPED_TEST(ExactSum, AFullScatterCellIsReported) {
   word64 words[cell::words] = {};
   reproducible_status status{};
   const reproducible_cells<TypeParam, settings<>> cells{words, 1, &status, to_word(TypeParam{1})};
-  for (int i = 0; i < 1000; ++i) cells.add(0, 1);
+  // No contribution makes more than 2^-11 of a carry.
+  words[cell::head] = word64{1} << (49 - 11) << cell::note_bits;
+  for (int i = 0; i < 5000; ++i) cells.add(0, 1);
   EXPECT_EQ(status.errors, 0U);
-  words[cell::head] = word64{1} << 61;
-  for (int i = 0; i < 1000; ++i) cells.add(0, 1);
+  words[cell::head] *= 2;
+  for (int i = 0; i < 5000; ++i) cells.add(0, 1);
   EXPECT_EQ(status.errors, too_many);
 }
 

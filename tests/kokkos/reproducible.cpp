@@ -91,6 +91,24 @@ TYPED_TEST(Reproducible, ASmallTermSurvivesInEveryOrder) {
   } while (std::next_permutation(values.begin(), values.end()));
 }
 
+// Terms from the bound down to far below the last limb, and so many that the limbs wrap.
+TYPED_TEST(Reproducible, UnderABoundOfAnySizeTheSumIsExact) {
+  constexpr unsigned lossless = sizeof(TypeParam) == 8 ? 70 : 35;
+  using limits = std::numeric_limits<TypeParam>;
+  std::mt19937_64 random(4);
+  for (const int top :
+       {limits::min_exponent - 5, limits::min_exponent + 20, 0, limits::max_exponent - 20}) {
+    std::vector<TypeParam> mixed = terms::draw<TypeParam>(random, 3000, top, lossless, true);
+    const TypeParam bound = std::nextafter(std::ldexp(TypeParam{1}, top), TypeParam{0});
+    std::vector<contribution<TypeParam>> some;
+    for (const TypeParam x : mixed) some.push_back({0, x});
+    for (std::size_t i = 0; i < 1 << 15; ++i)
+      some.push_back({1 + i % 2, i % 2 == 0 ? bound : -bound});
+    EXPECT_EQ((scattered<TypeParam, fa::policy<>>({0, 0, 0}, some, bound)),
+              (std::vector<TypeParam>{reduced(mixed), bound * 0x1p14F, bound * -0x1p14F}));
+  }
+}
+
 TYPED_TEST(Reproducible, NanAndInfinityGiveIeeeResults) {
   const TypeParam big = TestFixture::limits::infinity(), no = TestFixture::limits::quiet_NaN();
   const std::vector<contribution<TypeParam>> odd = {{0, big}, {0, 1}, {1, big}, {1, -big},

@@ -56,7 +56,7 @@ class ScatterReproducibleSum : public detail::target_tag {
     if constexpr (std::is_class_v<Ranks>) {
       detail::reproducible_job<DataType, execution_space, Policy, Ranks> job(space, store_, ranks);
       job.begin();
-      detail::run_phases([&](const auto& lender) { launch(accessor(lender.lend())); }, job);
+      detail::run_phases([&](const auto& lender) { launch(accessor(lender.all)); }, job);
     }
   }
 

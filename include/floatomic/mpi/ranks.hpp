@@ -39,7 +39,7 @@ class mpi_ranks {
     ranks.reduce(heads, count, MPI_UINT64_T, MPI_MAX);
   }
 
-  // `words` has an array for each word of a cell, and then the status.
+  // `words` has those of all the cells, and then the status.
   template <class Real>
   friend void share_sums(const mpi_ranks& ranks, Real /*type*/, word64* words, std::int64_t count) {
     using cell = reproducible_cell<Real>;
@@ -49,8 +49,9 @@ class mpi_ranks {
       piece.resize(static_cast<std::size_t>(std::min(piece_size, count - first)));
       const auto for_each_word = [&](auto move) {
         for (int which = 0; which < cell::words; ++which) {
-          word64* word = words + which * count + first;
-          for (stored& one : piece) move(one.at[which], *word++);
+          std::int64_t index = first;
+          for (stored& one : piece)
+            move(one.at[which], words[cell::place_of(which, index++, count)]);
         }
       };
       for_each_word([](word64& packed, word64 word) { packed = word; });

@@ -36,39 +36,51 @@ FLOATOMIC_FUNCTION bool can_overflow(int top_bin) {
 template <class Real>
 struct binned_term {
   static constexpr int length = sizeof(Real) == 8 ? 3 : 2;
+  static constexpr int precision = float_parts<Real>::precision;
+  static constexpr int last_exponent = float_parts<Real>::last_position + 1;
 
   std::int64_t digits[length];
   int top;
 
   FLOATOMIC_FUNCTION explicit binned_term(const float_parts<Real>& x)
-      : binned_term(x.digits << (64 - precision), x.position, x.is_negative) {}
-
-  static FLOATOMIC_FUNCTION bool is_normal(Real x) {
-    return exponent_of(x) - 1 <= unsigned{float_parts<Real>::last_position};
+      : binned_term(x.digits << (64 - precision), x.is_negative, ~place_of(x.position + 1)) {
+    top = place_of(x.position + 1) / bin_bits;
   }
 
   // The same with fewer steps.
   static FLOATOMIC_FUNCTION binned_term of_normal(Real x) {
+    binned_term cut = of_normal(x, ~place_of(exponent_of(x)));
+    cut.top = place_of(exponent_of(x)) / bin_bits;
+    return cut;
+  }
+
+  // Only the digits, of a number that begins `below` places under the highest of some bin.
+  static FLOATOMIC_FUNCTION binned_term of_normal(Real x, int below) {
     return {word64{detail::to_word(x)} << (64 - precision) | word64{1} << 63,
-            static_cast<int>(exponent_of(x)) - 1, detail::has_sign_bit(x)};
+            detail::has_sign_bit(x), below};
+  }
+
+  static FLOATOMIC_FUNCTION int exponent_of(Real x) {
+    return static_cast<int>(detail::to_word(x) << 1 >> precision);
+  }
+  static FLOATOMIC_FUNCTION bool is_normal(Real x) {
+    return static_cast<unsigned>(exponent_of(x) - 1) < last_exponent;
+  }
+
+  // Where a number with that exponent field begins, counted from the lowest place of bin 0.
+  static FLOATOMIC_FUNCTION int place_of(int exponent) {
+    return exponent + precision - 2 + first_bin * bin_bits;
   }
 
  private:
-  static constexpr int precision = float_parts<Real>::precision;
-
-  static FLOATOMIC_FUNCTION unsigned exponent_of(Real x) {
-    return static_cast<unsigned>(detail::magnitude_bits(x) >> (precision - 1));
-  }
-
   // `leading` has the number's digits from its highest bit down.
-  FLOATOMIC_FUNCTION binned_term(word64 leading, int position, bool is_negative) {
-    const auto highest = static_cast<unsigned>(position + precision - 1 + first_bin * bin_bits);
-    const unsigned in_top = highest % bin_bits + 1;
-    const word64 rest = leading << in_top;
-    const word64 magnitudes[] = {leading >> (64 - in_top), rest >> bin_bits, rest & 0xffffffff};
-    const std::int64_t sign = 1 - 2 * std::int64_t{is_negative};
+  FLOATOMIC_FUNCTION binned_term(word64 leading, bool is_negative, int below) : top(0) {
+    const int shift = below & (bin_bits - 1);
+    const word64 upper = leading >> shift;
+    const word64 magnitudes[] = {upper >> bin_bits, upper & 0xffffffff,
+                                 leading << bin_bits >> shift & 0xffffffff};
+    const std::int64_t sign = -std::int64_t{is_negative} | 1;
     for (int i = 0; i < length; ++i) digits[i] = sign * static_cast<std::int64_t>(magnitudes[i]);
-    top = static_cast<int>(highest / bin_bits);
   }
 };
 
@@ -82,24 +94,35 @@ FLOATOMIC_FUNCTION void push_down(std::int64_t (&bins)[kept_bins], int steps) {
 
 // The sum of one thread. It counts its terms, so that no bin can wrap.
 struct binned_sum {
-  static constexpr std::uint32_t most_terms = 0x7fffffff;
+  static constexpr std::int32_t most_terms = 0x7fffffff;
 
   std::int64_t bins[kept_bins] = {};  // The top one first.
-  std::uint32_t terms = 0;
-  std::uint16_t top = 0, flags = 0;
+  std::int32_t terms = 0;
+  std::uint8_t top = 0, flags = 0;
+  std::int16_t highest_easy = -1;  // The exponent field that fills the top bin, or -1 if unknown.
 
   // The usual case on a CPU: a normal term that neither raises the bins nor falls out of them.
   template <class Real>
-  FLOATOMIC_FUNCTION bool add_if_easy(Real x) {
+  __attribute__((always_inline)) bool add_if_easy(Real x) {
     using term = binned_term<Real>;
-    const term cut = term::of_normal(x);
-    const auto depth = static_cast<unsigned>(top - cut.top);
-    if (!term::is_normal(x) || depth > kept_bins - term::length || terms == most_terms)
-      return false;
-    ++terms;
-    std::int64_t* const first = bins + depth;
+    const auto below = static_cast<word64>(highest_easy - std::int64_t{term::exponent_of(x)});
+    std::int32_t more = 0;
+    if (below >= easy_exponents<Real> || __builtin_add_overflow(terms, 1, &more)) return false;
+    terms = more;
+    const term cut = term::of_normal(x, static_cast<int>(below));
+    std::int64_t* const first = bins + below / bin_bits;
     for (int i = 0; i < term::length; ++i) first[i] += cut.digits[i];
     return true;
+  }
+
+  // The next case on a CPU: the first term.
+  template <class Real>
+  bool start_with(Real x) {
+    using term = binned_term<Real>;
+    if (top != 0 || !term::is_normal(x)) return false;
+    top = static_cast<std::uint8_t>(term::place_of(term::exponent_of(x)) / bin_bits);
+    find_easy_terms<Real>();
+    return add_if_easy(x);
   }
 
   template <class Real>
@@ -108,6 +131,7 @@ struct binned_sum {
     if (!count(1, parts.flags) || parts.flags != 0) return;
     const binned_term<Real> cut(parts);
     raise_to(cut.top);
+    find_easy_terms<Real>();
     const int depth = top - cut.top;
     for (int bin = 0; bin < kept_bins; ++bin) {
       std::int64_t digit = 0;
@@ -118,13 +142,13 @@ struct binned_sum {
   }
 
   FLOATOMIC_FUNCTION void add(binned_sum other) {
-    if (!count(other.terms, other.flags)) return;
+    if (!count(other.terms, other.flags) || other.top == 0) return;
     raise_to(other.top);
     other.raise_to(top);
     for (int bin = 0; bin < kept_bins; ++bin) bins[bin] += other.bins[bin];
   }
 
-  FLOATOMIC_FUNCTION bool has_room_for(std::uint32_t more) const {
+  FLOATOMIC_FUNCTION bool has_room_for(std::int32_t more) const {
     return more <= most_terms - terms;
   }
 
@@ -137,17 +161,30 @@ struct binned_sum {
   }
 
  private:
-  FLOATOMIC_FUNCTION bool count(std::uint32_t more, unsigned their_flags) {
+  template <class Real>
+  static constexpr int easy_exponents = (kept_bins - binned_term<Real>::length + 1) * bin_bits;
+
+  // At both ends of the range no term is easy, as subnormals or infinities would pass for one.
+  template <class Real>
+  FLOATOMIC_FUNCTION void find_easy_terms() {
+    using term = binned_term<Real>;
+    const int highest = (top + 1) * bin_bits - 1 - term::place_of(0);
+    const bool are_normal = highest >= easy_exponents<Real> && highest <= term::last_exponent;
+    highest_easy = static_cast<std::int16_t>(are_normal ? highest : -1);
+  }
+
+  FLOATOMIC_FUNCTION bool count(std::int32_t more, unsigned their_flags) {
     const bool fits = has_room_for(more);
-    flags = static_cast<std::uint16_t>(flags | their_flags | (fits ? 0U : too_many));
+    flags = static_cast<std::uint8_t>(flags | their_flags | (fits ? 0U : too_many));
     if (fits) terms += more;
     return fits;
   }
 
   FLOATOMIC_FUNCTION void raise_to(int bin) {
     if (bin <= top) return;
-    detail::push_down(bins, bin - top);
-    top = static_cast<std::uint16_t>(bin);
+    if (top != 0) detail::push_down(bins, bin - top);
+    top = static_cast<std::uint8_t>(bin);
+    highest_easy = -1;
   }
 };
 

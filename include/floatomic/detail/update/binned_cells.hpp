@@ -2,6 +2,7 @@
 #pragma once
 
 #include <floatomic/detail/exact/tagged_bin.hpp>
+#include <floatomic/detail/update/digit_lanes.hpp>
 #include <floatomic/detail/update/update.hpp>
 
 #include <cstdint>
@@ -125,14 +126,40 @@ struct binned_cells {
   // Not inlined, as a kernel may have dozens of calls.
   static __attribute__((noinline)) FLOATOMIC_FUNCTION void add_term(binned_cells cells,
                                                                     std::int64_t index, Real x) {
-    const float_parts<Real> parts(x);
-    if (parts.flags != 0) return cells.note(index, parts.flags);
-    if (parts.digits == 0) return;
-    const term cut(parts);
+    if (!term::is_normal(x)) return add_unusual(cells, index, x);
+    // Each digit travels with the number of its bin.
+    constexpr int label_bits = 7;
+    const term cut = term::of_normal(x);
+    pack<word64, term::length> own;
+    for (int i = 0; i < term::length; ++i)
+      own.at[i] =
+          static_cast<word64>(cut.digits[i]) << label_bits | static_cast<word64>(cut.top - i);
+    const word64 key = static_cast<word64>(index << label_bits | cut.top);
+    const auto share = detail::share_digits<lanes_for_digits<S>, label_bits>(
+        cells.words, cells.words + kept_bins * index,
+        cell_key{static_cast<std::uint32_t>(key), key >> 32, 1 << label_bits}, own);
+
+    place to[term::length];
+    std::int64_t amounts[term::length];
+    word64 old[term::length];
     for (int i = 0; i < term::length; ++i) {
-      if (i == 0 || cut.digits[i] != 0)
-        add_amount(cells, place_of(index, cut.top - i), cut.digits[i]);
+      const auto [word, digit] = share.at[i];
+      const std::int64_t number = word != nullptr ? word - cells.words : 0;
+      to[i] = place_of(number >> 2, static_cast<int>(digit % (1 << label_bits)));
+      amounts[i] = static_cast<std::int64_t>(digit) >> label_bits;
+      // Even an empty top bin says how far down the cell reaches.
+      const bool is_wanted = word != nullptr && (amounts[i] != 0 || (number & 3) == 0);
+      old[i] = is_wanted ? cells.fetch_add(to[i], amounts[i]) : slot::of(to[i].tag, 0);
     }
+    for (int i = 0; i < term::length; ++i) cells.confirm(to[i], amounts[i], old[i]);
+  }
+
+  static __attribute__((noinline)) FLOATOMIC_FUNCTION void add_unusual(binned_cells cells,
+                                                                       std::int64_t index, Real x) {
+    if (detail::magnitude_bits(x) == 0) return;
+    binned_sum alone;
+    alone.add(x);
+    cells.add(index, alone);
   }
 
   static __attribute__((noinline)) FLOATOMIC_FUNCTION void add_amount(binned_cells cells, place to,

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <floatomic/detail/exact/reproducible_cell.hpp>
+#include <floatomic/detail/update/digit_lanes.hpp>
 #include <floatomic/detail/update/update.hpp>
 
 #include <cstdint>
@@ -10,17 +11,15 @@ namespace floatomic::detail {
 
 // Adds floats to reproducible cells (exact/reproducible_cell.hpp) from many threads at once.
 //
-// No processor adds three words atomically, and none has to. Each word gets an atomic add of its
+// No processor adds four words atomically, and none has to. Each word gets an atomic add of its
 // own, and whoever makes a word wrap sees so in the old value and adds the carry to the next word.
-// A cell may thus lack a carry for a moment, but is exact once all calls have returned. Cost: one
-// atomic for most contributions, and one for each word at worst.
-//
-// There is one array for each word, as the cache then holds only the words in use.
+// A cell may thus lack a carry for a moment, but is exact once all calls have returned. Cost: for
+// most contributions an atomic on each limb, which a GPU's lanes make in one request.
 template <class Real, class S>
 struct reproducible_cells {
   using cell = reproducible_cell<Real>;
   using parts = float_parts<Real>;
-  using amount = wide<cell::words>;
+  using limbs = typename cell::limbs;
   // The status is shared even where the policy says that the cells are not.
   using all_threads = typename S::template with<device_scope>;
 
@@ -31,7 +30,7 @@ struct reproducible_cells {
 
   FLOATOMIC_FUNCTION bool is_bounded() const { return bound != float_format<Real>::infinity; }
   FLOATOMIC_FUNCTION word64* word(int which, std::int64_t index) const {
-    return words + which * count + index;
+    return words + cell::place_of(which, index, count);
   }
 
   FLOATOMIC_FUNCTION int scale_of(std::int64_t index) const {
@@ -58,49 +57,76 @@ struct reproducible_cells {
     detail::update<max_op, false, S>(word(cell::head, index), cell::note_of(split.position));
   }
 
-  FLOATOMIC_FUNCTION void add(std::int64_t index, Real x) const {
-    const parts split(x);
-    if (split.flags != 0) return set_bits(word(cell::head, index), split.flags);
-    const int scale = scale_of(index);
-    if (split.position > scale || detail::magnitude_bits(x) > bound) return report(past_bound);
-    const int unit = scale - cell::extra_digits;
-    if (cell::most_truncated != 0 && !is_bounded() && split.has_digits_below(unit)) {
-      detail::update<add_op, false, all_threads>(&status->truncated, word64{1});
+  FLOATOMIC_FUNCTION void add(std::int64_t index, Real x) const { add_term(*this, index, x); }
+
+  FLOATOMIC_FUNCTION usual_terms<Real> usual_for(std::int64_t index) const {
+    return {scale_of(index), bound};
+  }
+
+  // For host threads: adds to limbs that no other thread is using, which are the cell's own or
+  // stand for them. Only a carry goes to the cell atomically.
+  __attribute__((always_inline)) void add_plainly(word64* own, std::int64_t index,
+                                                  const limbs& amounts) const {
+    for (int i = 0; i < cell::limb_count; ++i) {
+      auto& limb = reinterpret_cast<long long&>(own[i]);
+      const bool wraps = __builtin_add_overflow(limb, static_cast<long long>(amounts.at[i]), &limb);
+      if (__builtin_expect(wraps, 0))
+        pass_on(cell::first_limb + i, index, limb < 0 ? 1 : ~word64{0});
     }
-    fold_and_add(index, split.template in_units<cell::words>(unit));
   }
 
  private:
-  // Lanes fold whole amounts, as they would one word, so that only a leader deals with carries.
-  FLOATOMIC_FUNCTION void fold_and_add(std::int64_t index, amount x) const {
-    using Call = update_call<add_op, S, false>;
-    constexpr folding when = plan_of<Call, word64>().folds;
-    if constexpr (when == folding::never) {
-      add_with_carries(index, x);
-    } else {
-      const fold_for<Call, amount, when> fold(word(cell::body, index), x);
-      if (fold.leads()) add_with_carries(index, fold.total());
-      fold.old_value(x);
+  // `carry` is the signed_carry of an add to that word.
+  FLOATOMIC_FUNCTION void pass_on(int which, std::int64_t index, word64 carry) const {
+    add_to_word(*this, which + 1, index, carry * cell::carry_from(which));
+  }
+
+  // Adds to one word, and passes its carries on.
+  static __attribute__((noinline)) FLOATOMIC_FUNCTION void add_to_word(reproducible_cells cells,
+                                                                       int which,
+                                                                       std::int64_t index,
+                                                                       word64 amount) {
+    const auto add = [&](int to, word64 x) { return fetch_add(cells.word(to, index), x); };
+    if (!cell::add_to_word(which, amount, add)) cells.report(too_many);
+  }
+
+  // Not inlined, as a kernel may have dozens of calls.
+  static __attribute__((noinline)) FLOATOMIC_FUNCTION void add_term(reproducible_cells cells,
+                                                                    std::int64_t index, Real x) {
+    const usual_terms<Real> usual = cells.usual_for(index);
+    if (!usual.include(x)) return add_unusual(cells, index, x);
+    word64* const row = cells.word(cell::first_limb, index);
+    const auto share = detail::share_digits<lanes_for_digits<S>, 0>(
+        cells.words, row, detail::key_of(reinterpret_cast<limbs*>(row)), usual.limbs_of(x));
+    word64 old[cell::limb_count] = {};
+    for (int i = 0; i < cell::limb_count; ++i) {
+      if (share.at[i].word != nullptr) old[i] = fetch_add(share.at[i].word, share.at[i].digit);
+    }
+    for (int i = 0; i < cell::limb_count; ++i) {
+      const word64 carry = detail::signed_carry(old[i], share.at[i].digit);
+      if (carry == 0) continue;
+      const std::int64_t place = share.at[i].word - cells.words;
+      cells.pass_on(cell::first_limb + static_cast<int>(place % cell::limb_count),
+                    place / cell::limb_count, carry);
     }
   }
 
-  FLOATOMIC_FUNCTION void add_with_carries(std::int64_t index, amount x) const {
-    if constexpr (cell::body > 0) {
-      const word64 tail = x.at[0];
-      if (tail != 0 && wraps(fetch_add(word(0, index), tail), tail)) x = x + amount{{0, 1}};
+  static __attribute__((noinline)) FLOATOMIC_FUNCTION void add_unusual(reproducible_cells cells,
+                                                                       std::int64_t index, Real x) {
+    const parts split(x);
+    if (split.flags != 0) return set_bits(cells.word(cell::head, index), split.flags);
+    if (split.digits == 0) return;
+    const int scale = cells.scale_of(index), unit = scale - cell::extra_digits;
+    if (split.position > scale || detail::magnitude_bits(x) > cells.bound)
+      return cells.report(past_bound);
+    if (cell::most_truncated != 0 && !cells.is_bounded() && split.has_digits_below(unit)) {
+      detail::update<add_op, false, all_threads>(&cells.status->truncated, word64{1});
     }
-    const word64 body = x.at[cell::body];
-    word64 carries = x.at[cell::head];
-    // The body counts as signed, so it wraps where an unsigned word with the other top bit would.
-    constexpr word64 top_bit = word64{1} << 63;
-    if (body != 0 && wraps(fetch_add(word(cell::body, index), body) ^ top_bit, body)) ++carries;
-    if (carries != 0 &&
-        cell::is_nearly_full(fetch_add(word(cell::head, index), carries << cell::note_bits))) {
-      report(too_many);
+    for (int which = cell::low; which < cell::head; ++which) {
+      const word64 digit = cell::digit_of(split, unit, which);
+      if (digit != 0) add_to_word(cells, which, index, digit);
     }
   }
-
-  static FLOATOMIC_FUNCTION bool wraps(word64 old, word64 added) { return old + added < added; }
 
   // Direct, as the lanes have folded already.
   static FLOATOMIC_FUNCTION word64 fetch_add(word64* target, word64 x) {

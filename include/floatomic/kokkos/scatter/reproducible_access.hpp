@@ -16,14 +16,14 @@ namespace floatomic::detail {
 template <class Real>
 struct thread_bins {
   host_bins<Real>* all;
-  binned_sum* const* table;  // Null if it is not known which thread will use this.
+  binned_sum* const* table;
 
   template <class Addend>
   KOKKOS_FORCEINLINE_FUNCTION void add([[maybe_unused]] std::int64_t index,
                                        [[maybe_unused]] const Addend& x) const {
 #if defined(FLOATOMIC_PASS_HOST)
     if constexpr (std::is_same_v<Addend, Real>) {
-      all->add(table != nullptr ? table : all->table(), index, x);
+      all->add(table, index, x);
     } else {
       all->add(index, x);
     }
@@ -94,8 +94,11 @@ class binned_accessor {
   // A copy may reach another thread.
   KOKKOS_FUNCTION binned_accessor(const binned_accessor& other)
       : binned_accessor(other.bins_, other.shape_) {
-    if constexpr (std::is_same_v<Bins, thread_bins<typename reals_of<T>::real>>)
-      bins_.table = nullptr;
+#if defined(FLOATOMIC_PASS_HOST)
+    if constexpr (std::is_same_v<Bins, thread_bins<typename reals_of<T>::real>>) {
+      if (bins_.all != nullptr) bins_.table = bins_.all->empty_table();
+    }
+#endif
   }
   void operator=(const binned_accessor&) = delete;
 

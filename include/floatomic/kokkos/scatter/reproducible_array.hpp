@@ -4,6 +4,7 @@
 #include <floatomic/detail/update/reproducible_cells.hpp>
 #include <floatomic/kokkos/scatter/lent_cells.hpp>
 #include <floatomic/kokkos/scatter/phases.hpp>
+#include <floatomic/kokkos/scatter/reproducible_pages.hpp>
 
 #include <cstdint>
 #include <type_traits>
@@ -11,51 +12,94 @@
 // What the kernels of a reproducible scatter do with its cells.
 namespace floatomic::detail {
 
-// Each real of a value has an integer cell of its own. Every kernel is lent the same cells, so this
-// is its own lender.
+// Each real of a value has an integer cell of its own, which all threads share. A host thread adds
+// the limbs of usual contributions in pages of its own, if it can. Only a carry then reaches the
+// shared cell, until the pages are merged.
 template <class DataType, class Policy>
 struct reproducible_array {
   using T = typename cell_array<DataType>::value_type;
   using real = typename reals_of<T>::real;
   using integers = reproducible_cells<real, settings_of<Policy>>;
+  using limbs = typename integers::limbs;
+  using pages_type = reproducible_pages<limbs>;
   using shape_type = detail::shape<cell_array<DataType>::rank>;
   static constexpr int reals = reals_of<T>::count;
+
+  // One pass of a sum.
+  struct pass_cells {
+    integers sums;
+    pass which;
+    pages_type* pages;  // Null if there are none.
+
+    KOKKOS_FORCEINLINE_FUNCTION void add_to_shared(std::int64_t index, real x) const {
+      if (which == pass::last) {
+        sums.add(index, x);
+      } else if (!sums.is_bounded()) {
+        sums.measure(index, x);
+      }
+    }
+
+    __attribute__((noinline)) void add_on_host(std::int64_t index, real x) const {
+      if (pages != nullptr) {
+        const usual_terms<real> usual = sums.usual_for(index);
+        if (limbs* const own = usual.include(x) ? pages->cell(index) : nullptr)
+          return sums.add_plainly(own->at, index, usual.limbs_of(x));
+      }
+      add_to_shared(index, x);
+    }
+  };
+
+  // A GPU needs a copy of the pass. A CPU has few registers, and goes to the job's own.
+  struct destination {
+    pass_cells copy;
+    const pass_cells* original;
+    usual_terms<real> quick;  // None, unless there are pages and all cells have one scale.
+    limbs* const* table;      // Null if it is not known which thread will use this.
+
+    KOKKOS_FORCEINLINE_FUNCTION void add(std::int64_t index, real x) const {
+#if defined(FLOATOMIC_PASS_HOST)
+      if (__builtin_expect(quick.include(x), 1)) {
+        limbs* const own =
+            pages_type::in(table != nullptr ? table : original->pages->table(), index);
+        if (__builtin_expect(own != nullptr, 1))
+          return original->sums.add_plainly(own->at, index, quick.limbs_of(x));
+      }
+      original->add_on_host(index, x);
+#else
+      copy.add_to_shared(index, x);
+#endif
+    }
+  };
 
   // It holds no reference to the accessor, and so may outlive it.
   struct cell {
     using value_type = T;
-    integers sums;
-    pass which;
+    destination to;
     std::int64_t first;
 
     template <class Op>
-    KOKKOS_FUNCTION void contribute(const T& x) const {
-      constexpr bool negates = std::is_same_v<Op, sub_op>;
+    KOKKOS_FORCEINLINE_FUNCTION void contribute(const T& x) const {
       const auto parts = detail::reals_in(x);
-      for (int m = 0; m < reals; ++m) {
-        if (which == pass::last) {
-          sums.add(first + m, negates ? detail::negated(parts.at[m]) : parts.at[m]);
-        } else if (!sums.is_bounded()) {
-          sums.measure(first + m, parts.at[m]);
-        }
-      }
+      for (int m = 0; m < reals; ++m)
+        to.add(first + m, std::is_same_v<Op, sub_op> ? detail::negated(parts.at[m]) : parts.at[m]);
     }
   };
 
-  integers sums;
+  destination to;
   shape_type layout;
-  pass which;
 
   KOKKOS_FUNCTION const shape_type& shape() const { return layout; }
   KOKKOS_FUNCTION cell at(typename shape_type::place place) const {
-    return {sums, which, place.row_start + place.in_row};
+    return {to, place.row_start + place.in_row};
   }
 
   static constexpr bool has_routes = false;
   KOKKOS_FUNCTION bool fits(known /*facts*/) const { return true; }
   template <class Facts>
-  KOKKOS_FUNCTION const reproducible_array& assuming(Facts /*facts*/) const {
-    return *this;
+  KOKKOS_FUNCTION reproducible_array assuming(Facts /*facts*/) const {
+    reproducible_array same = *this;
+    same.layout.strides[shape_type::length - 1] = reals;  // A constant saves a multiplication.
+    return same;
   }
 };
 
@@ -73,7 +117,15 @@ struct reproducible_lender {
 
   cells all;
 
-  KOKKOS_FUNCTION const cells& lend() const { return all; }
+  // To the thread that will use them.
+  KOKKOS_FUNCTION cells lend() const {
+    cells lent = all;
+#if defined(FLOATOMIC_PASS_HOST)
+    if (all.to.copy.pages != nullptr) lent.to.table = all.to.copy.pages->table();
+#endif
+    return lent;
+  }
+
   template <class Team>
   KOKKOS_FUNCTION block begin_block(const Team& /*team*/) const {
     return {};

@@ -29,9 +29,10 @@ class host_bins {
       : pages_(space, shared.count, 0, memory_bound(shared.count)), shared_(shared) {}
 
   binned_sum* const* table() { return pages_.table(); }
+  binned_sum* const* empty_table() const { return pages_.empty_table(); }
 
-  // `table` is this thread's.
-  void add(binned_sum* const* table, std::int64_t index, Real x) {
+  // `table` is this thread's, or the empty one.
+  __attribute__((always_inline)) void add(binned_sum* const* table, std::int64_t index, Real x) {
     binned_sum* const own = pages_type::in(table, index);
     if (__builtin_expect(own == nullptr || !own->add_if_easy(x), 0)) add_slowly(index, x);
   }
@@ -83,11 +84,11 @@ class host_bins {
   __attribute__((noinline)) void add_slowly(std::int64_t index, Real x) {
     binned_sum* const own = cell_with_room(index, 1);
     if (own == nullptr) return prepared().add(index, x);
-    own->add(x);
+    if (!own->start_with(x) && !own->add_if_easy(x)) own->add(x);
     shared_.report_if_huge(own->top);
   }
 
-  binned_sum* cell_with_room(std::int64_t index, std::uint32_t terms) {
+  binned_sum* cell_with_room(std::int64_t index, std::int32_t terms) {
     binned_sum* const own = pages_.cell(index);
     if (own != nullptr && !own->has_room_for(terms)) {
       prepared().add(index, *own);

@@ -6,8 +6,10 @@
 #include <floatomic/kokkos/scatter/reproducible_array.hpp>
 #include <floatomic/kokkos/scatter/reusable.hpp>
 
+#include <algorithm>
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <stdexcept>
 #include <type_traits>
 #include <utility>
@@ -37,9 +39,9 @@ struct reproducible_store {
 
   held_view<DataType, Space> view;
   std::int64_t count = 0;  // Of reals.
-  words_view words;        // An array for each word of a cell, and then the status.
+  words_view words;        // Those of all the cells, and then the status.
   word_of<real> bound = float_format<real>::infinity;
-  reusable<char> turn;
+  reusable<std::unique_ptr<typename array::pages_type>> pages;  // Its lease is also the turn.
 };
 
 template <class DataType, class Space, class Policy, class Ranks = single_process>
@@ -47,8 +49,11 @@ class reproducible_job {
   using store_type = reproducible_store<DataType, Space, Policy>;
   using array = typename store_type::array;
   using cell = typename store_type::cell;
+  using limbs = typename cell::limbs;
+  using pass_cells = typename array::pass_cells;
   using T = typename array::T;
   using positions = cell_positions<cell_array<DataType>::rank>;
+  static constexpr bool can_page = runs_on_host<Space> && settings_of<Policy>::adapts;
   static constexpr bool has_ranks = !std::is_same_v<Ranks, single_process>;
 
  public:
@@ -59,7 +64,7 @@ class reproducible_job {
         store_(store),
         target_(store.view.cells()),
         ranks_(ranks),
-        turn_(store.turn.take()),
+        turn_(store.pages.take()),
         sums_{store.words.data(), store.count,
               reinterpret_cast<reproducible_status*>(store.words.data() + status_index()),
               store.bound} {
@@ -70,9 +75,17 @@ class reproducible_job {
     }
   }
 
-  target_facts facts() const { return {}; }
+  target_facts facts() const {
+    target_facts facts;
+    facts.cells = store_.count;
+    facts.cell_bytes = sizeof(limbs);
+    facts.can_copy = can_page;
+    facts.asked = scatter_method::private_pages;
+    return facts;
+  }
 
-  void begin(scatter_method /*method*/ = scatter_method::atomics, int /*copies_in_block*/ = 0) {
+  void begin(scatter_method method = scatter_method::private_pages, int /*copies_in_block*/ = 0) {
+    if (method == scatter_method::private_pages) begin_pages();
     if (rehearsal* const outer = rehearsal::current()) outer->protect([&] { return save_view(); });
     Kokkos::deep_copy(space_, store_.words, word64{0});
     if constexpr (has_ranks) {
@@ -82,7 +95,11 @@ class reproducible_job {
   }
 
   lender lender_for(pass which) const {
-    return {{sums_, target_.shape.packed(packing::row_major, array::reals), which}};
+    const pass_cells& cells = which == pass::first ? first_pass_ : last_pass_;
+    const bool is_quick = cells.pages != nullptr && sums_.is_bounded();
+    return {{{cells, &cells, is_quick ? sums_.usual_for(0) : usual_terms<typename array::real>(),
+              nullptr},
+             target_.shape.packed(packing::row_major, array::reals)}};
   }
 
   bool needs_first_pass() const { return !sums_.is_bounded(); }
@@ -99,11 +116,14 @@ class reproducible_job {
   }
 
   void gather() const {
+    merge_pages();
     if constexpr (has_ranks) {
       on_host(0, status_index() + store_type::status_words,
               [&](word64* all) { share_sums(ranks_, typename array::real{}, all, store_.count); });
     }
-    add_to_view("floatomic::reproducible::check", true);
+    // Under a modest bound, only the adding threads can have met an error, and they have said so.
+    if (has_ranks || !sums_.is_bounded() || cell::can_overflow(sums_.scale_of(0)))
+      add_to_view("floatomic::reproducible::check", true);
     if constexpr (has_ranks) {
       on_host(status_index(), 1, [&](word64* errors) { share_errors(ranks_, errors); });
     }
@@ -121,6 +141,45 @@ class reproducible_job {
 
  private:
   std::int64_t status_index() const { return store_.count * cell::words; }
+
+  void begin_pages() {
+    if constexpr (can_page) {
+      if (!*turn_) {
+        *turn_ = std::make_unique<typename array::pages_type>(
+            space_, store_.count, updates_that_pay_for_a_page, facts().memory_bound());
+      }
+      last_pass_.pages = turn_->get();
+      last_pass_.pages->clear();
+    }
+  }
+
+  // Calls `use(first index, cells, size)` for each thread's copy of each page.
+  template <class Use>
+  void for_each_copy([[maybe_unused]] const Use& use) const {
+    if constexpr (can_page) {
+      if (last_pass_.pages == nullptr) return;
+      space_.fence();
+      last_pass_.pages->for_each_page(
+          space_, "floatomic::reproducible::merge",
+          [&](std::int64_t first, std::int64_t size, limbs* const* copies, int count) {
+            for (int i = 0; i < count; ++i) use(first, copies[i], size);
+          });
+    }
+  }
+
+  void merge_pages() const {
+    for_each_copy([sums = sums_](std::int64_t first, const limbs* copy, std::int64_t size) {
+      for (std::int64_t i = 0; i < size; ++i)
+        sums.add_plainly(sums.word(cell::first_limb, first + i), first + i, copy[i]);
+    });
+  }
+
+  // The pages stay with their threads, which may go on adding.
+  void blank_pages() const {
+    for_each_copy([](std::int64_t /*first*/, limbs* copy, std::int64_t size) {
+      std::fill_n(copy, size, limbs{});
+    });
+  }
 
   auto part(std::int64_t first, std::int64_t size) const {
     return Kokkos::subview(store_.words, std::make_pair(first, first + size));
@@ -145,7 +204,13 @@ class reproducible_job {
   }
 
   std::function<void()> save_sums() const {
-    return detail::saved_cells(space_, cell_array<word64*>::template of<Space>(store_.words));
+    merge_pages();
+    blank_pages();
+    return [this, restore = detail::saved_cells(
+                      space_, cell_array<word64*>::template of<Space>(store_.words))] {
+      blank_pages();
+      restore();
+    };
   }
 
   std::function<void()> save_view() const {
@@ -162,8 +227,9 @@ class reproducible_job {
   const store_type& store_;
   cell_array<DataType> target_;
   Ranks ranks_;
-  typename reusable<char>::lease turn_;
+  typename decltype(store_type::pages)::lease turn_;
   typename array::integers sums_;
+  pass_cells first_pass_{sums_, pass::first, nullptr}, last_pass_{sums_, pass::last, nullptr};
 };
 
 }  // namespace floatomic::detail

@@ -44,6 +44,9 @@ class reproducible_pages {
     return (__builtin_expect(own != nullptr, 1) ? *own : take_seat()).table;
   }
 
+  // Right for every thread, since each update then comes to `cell`.
+  Cell* const* empty_table() const { return no_pages_.data(); }
+
   // This thread's cell, in a new page if need be. Null if the update is to go elsewhere.
   Cell* cell(std::int64_t index) {
     const seat* own = seats_.find();
@@ -66,7 +69,7 @@ class reproducible_pages {
   void for_each_page(const Space& space, const char* label, const Use& use) const {
     Kokkos::parallel_for(label, long_range<Space>(space, 0, geometry_.pages()),
                          [&](std::int64_t page) {
-                           const Cell* copies[thread_seats<seat>::capacity];
+                           Cell* copies[thread_seats<seat>::capacity];
                            int count = 0;
                            seats_.for_each_taken([&](const seat& taken) {
                              if (taken.table[page] != nullptr) copies[count++] = taken.table[page];
