@@ -4,7 +4,7 @@
 // Positions are in units of a cell.
 
 #include "applications/applications.hpp"
-#include "scatter/race.hpp"
+#include "applications/reproducible.hpp"
 
 namespace bench {
 
@@ -106,11 +106,11 @@ auto make_current(scale size, double drift) {
 }  // namespace
 
 void add_depositions(scale size) {
-  add_race("applications/charge, sorted", make_charge, size, 0.0);
-  add_race("applications/charge, 0.3", make_charge, size, 0.3);
-  add_race("applications/charge, 1.5", make_charge, size, 1.5);
-  add_race("applications/current, sorted", make_current, size, 0.0);
-  add_race("applications/current, 1.5", make_current, size, 1.5);
+  add_application("charge, sorted", make_charge, size, 0.0);
+  add_application("charge, 0.3", make_charge, size, 0.3);
+  add_application("charge, 1.5", make_charge, size, 1.5);
+  add_application("current, sorted", make_current, size, 0.0);
+  add_application("current, 1.5", make_current, size, 1.5);
 }
 
 }  // namespace bench

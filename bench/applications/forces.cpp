@@ -3,7 +3,7 @@
 // Forces, a row of three for each node of a mesh or each atom.
 
 #include "applications/applications.hpp"
-#include "scatter/race.hpp"
+#include "applications/reproducible.hpp"
 
 #include <numeric>
 #include <random>
@@ -173,9 +173,9 @@ auto make_lennard_jones(scale size) {
 }  // namespace
 
 void add_forces(scale size) {
-  add_race("applications/tetrahedra, in order", make_tetrahedra, size, false);
-  add_race("applications/tetrahedra, shuffled", make_tetrahedra, size, true);
-  add_race("applications/Lennard-Jones", make_lennard_jones, size);
+  add_application("tetrahedra, in order", make_tetrahedra, size, false);
+  add_application("tetrahedra, shuffled", make_tetrahedra, size, true);
+  add_application("Lennard-Jones", make_lennard_jones, size);
 }
 
 }  // namespace bench

@@ -3,8 +3,8 @@
 // Kernels whose updates come in no order: histograms, a Monte Carlo tally, and k-means.
 
 #include "applications/applications.hpp"
+#include "applications/reproducible.hpp"
 #include "scatter/histogram.hpp"
-#include "scatter/race.hpp"
 
 #include <cstdint>
 
@@ -75,12 +75,12 @@ auto make_k_means(scale size) {
 }  // namespace
 
 void add_histograms(scale size) {
-  add_race("applications/uniform", make_uniform, size);
-  add_race("applications/Zipf 64K", make_zipf, size, 1 << 16, false);
-  add_race("applications/Zipf 1M", make_zipf, size, 1 << 20, true);
-  add_race("applications/tally", make_tally, size);
+  add_application("uniform", make_uniform, size);
+  add_application("Zipf 64K", make_zipf, size, 1 << 16, false);
+  add_application("Zipf 1M", make_zipf, size, 1 << 20, true);
+  add_application("tally", make_tally, size);
 }
 
-void add_k_means(scale size) { add_race("applications/k-means", make_k_means, size); }
+void add_k_means(scale size) { add_application("k-means", make_k_means, size); }
 
 }  // namespace bench

@@ -95,6 +95,7 @@ def page(results: Results, chart_name: str) -> str:
         *((rows_with(word), f"{heading}: G updates/s", speeds(rows_with(word)))
           for word, heading in [("kernels", "Other kernels"),
                                 ("scatter", "Scatter by number of cells"),
+                                ("order-independent", "Reproducible application kernels"),
                                 ("reproducible", "Reproducible sums of doubles")]),
     ]
     title = (f"# Results on {context['device']}\n\nWritten by `scripts/bench`, with "

@@ -3,6 +3,7 @@
 
 #include "support/device.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <cstddef>
 #include <limits>
@@ -74,6 +75,7 @@ struct problem {
   // The serial result and how far from it a cell may lie, in the order of the target's memory.
   std::vector<T> expected;
   std::vector<double> tolerance;
+  double largest_term = 0;
 
   bool is_correct() const {
     const auto result = Kokkos::create_mirror_view_and_copy(host_memory(), target);
@@ -92,11 +94,12 @@ struct problem {
 template <class T>
 struct serial_cell {
   T sum{};
-  double magnitudes = 0, terms = 0;
+  double magnitudes = 0, terms = 0, largest = 0;
 
   KOKKOS_FUNCTION void operator+=(const T& x) {
     sum += x;
     magnitudes += Kokkos::abs(x);
+    largest = Kokkos::max<double>(largest, Kokkos::abs(x));
     terms += 1;
   }
 
@@ -134,6 +137,7 @@ auto sum_problem(int rows, int count, const Inputs&... inputs) {
   result_type result{{count, upload(inputs)...}, 0, target, {}, {}};
   for (const serial_cell<T>& cell : cells) {
     result.updates += cell.terms;
+    result.largest_term = std::max(result.largest_term, cell.largest);
     result.expected.push_back(cell.sum);
     result.tolerance.push_back(cell.tolerance());
   }
