@@ -42,6 +42,16 @@ class guessing_warp : public Warp {
     }
   }
 
+  // Whether ten lanes share the cell of one near the middle. Memory takes a turn for each lane on
+  // the busiest cell, and ten turns of an integer instruction last as long as a fold.
+  static FLOATOMIC_FUNCTION bool ten_share(const void* cell) {
+    const mask lanes = Warp::bare_active(), lower = lanes & 0x1ffffU;
+    const std::uint32_t word = low_word(cell);
+    const std::uint32_t probe =
+        Warp::shuffle(lanes, word, Warp::highest(lower != 0 ? lower : lanes));
+    return Warp::count(Warp::ballot(lanes, word == probe)) >= 10;
+  }
+
   // Whether the lanes seem to have fewer than half as many cells, wherever those lie. They throw
   // hashes of their cells into 32 bins, of which 32 different cells would fill about 20.
   static FLOATOMIC_FUNCTION bool repeat_often(const void* cell, [[maybe_unused]] unsigned size) {

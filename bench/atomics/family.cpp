@@ -13,7 +13,11 @@ namespace {
 
 // A hot cell of a skewed pattern is where reading first and folding gain or lose the most.
 constexpr int zipf = -1;
+// Runs of 16 whose updates stray by up to four cells, as particles do after a sort.
+constexpr int drifted = -2;
 constexpr pattern more_patterns[] = {{"runs-5", full_count / 4, 5, full_count},
+                                     {"runs-12", full_count / 8, 12, full_count},
+                                     {"drifted", full_count / 8, drifted, full_count},
                                      {"zipf-1M", 1 << 20, zipf, 1 << 17}};
 
 enum class operands {
@@ -55,6 +59,8 @@ struct family_chore {
   word64* checksum;
 
   FLOATOMIC_FUNCTION int slot(int i) const {
+    if (where.run_length == drifted)
+      return i / 16 + static_cast<int>(hash(static_cast<unsigned>(i)) % 9);
     if (where.run_length != zipf) return workload{{}, {}, where, 0}.slot(i);
     // Each octave of ranks is as likely as any other, and the ranks are hashed apart.
     const unsigned noise = hash(static_cast<unsigned>(i)), octave = 1U << noise % 20;
@@ -128,6 +134,9 @@ CALL(atomic_exchange, old =, x)
 CALL(atomic_compare_exchange, old =, 99, x)
 #undef CALL
 
+// Tickets from one counter. The compiler sees that all lanes share it, and may fold them by itself.
+struct ticket_call : atomic_fetch_add_call {};
+
 template <class Call, class Contender, class T>
 struct family_kernel {
   const int* slots;
@@ -137,7 +146,8 @@ struct family_kernel {
   T seldom_found;
 
   FLOATOMIC_FUNCTION void operator()(int i) const {
-    if (Call::template make<Contender>(cells + slots[i], values[i]) == seldom_found) *flag = 1;
+    T* const cell = std::is_same_v<Call, ticket_call> ? cells : cells + slots[i];
+    if (Call::template make<Contender>(cell, values[i]) == seldom_found) *flag = 1;
   }
 };
 
@@ -205,8 +215,12 @@ void add_family_row(const std::shared_ptr<arrays>& store, const std::string& typ
     add_cell(row + "/" + where.name,
              [=] { return make_trials<T>(*store, where, kind, count, entries); });
   };
-  for (const pattern& where : patterns) add(where);
-  for (const pattern& where : more_patterns) add(where);
+  if constexpr (std::is_same_v<Call, ticket_call>) {
+    add({"one-slot", 1, 0, 0});
+  } else {
+    for (const pattern& where : patterns) add(where);
+    for (const pattern& where : more_patterns) add(where);
+  }
 }
 
 template <class T>
@@ -224,6 +238,7 @@ void add_common_rows(const std::shared_ptr<arrays>& store, const std::string& ty
 void add_family_rows(const std::shared_ptr<arrays>& store) {
   constexpr needs native = needs::an_instruction, loop = needs::a_loop;
   add_common_rows<int>(store, "int");
+  add_family_row<int, ticket_call>(store, "int", operands::ones, native, ", counter");
   add_family_row<int, atomic_fetch_max_call>(store, "int", operands::noise, native, ", noise");
   add_family_row<int, atomic_fetch_max_call>(store, "int", operands::rising, native, ", rising");
   add_family_row<int, atomic_fetch_or_call>(store, "int", operands::one_bit, native);
@@ -237,7 +252,8 @@ void add_family_rows(const std::shared_ptr<arrays>& store) {
   add_family_row<int, atomic_nand_call>(store, "int", operands::minus_ones, loop);
   add_family_row<unsigned, atomic_lshift_call>(store, "unsigned", operands::seldom_one, loop);
   add_family_row<int, atomic_rshift_call>(store, "int", operands::seldom_one, loop);
-  add_common_rows<long long>(store, "int64");
+  // Kokkos adds signed ones in a CAS loop on a GPU, which would flatter us.
+  add_common_rows<word64>(store, "uint64");
   add_common_rows<std::uint8_t>(store, "uint8");
   add_family_row<double, atomic_mul_call>(store, "double", operands::minus_ones, loop);
   add_family_row<double, atomic_div_call>(store, "double", operands::minus_ones, loop);

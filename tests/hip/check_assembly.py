@@ -63,7 +63,7 @@ PROBES = (
     + probes("add max", "float double", ["", "system_scope"], "unknown")
     + probes("add fetch_add max", "pair", ["", "coarse_grained"], "global scratch")
     + probes("add max or", "int", ["", "coarse_grained"], "global")
-    + probes("fetch_xor", "long", ["system_scope"], "scratch")
+    + probes("fetch_xor", "long", ["system_scope, direct"], "scratch")
     + probes("add max", "__half", ["coarse_grained"], "global")
     + probes("max", "with_index", ["coarse_grained"], "global")
     + probes("add max", "float", ["backend::cas", "system_scope"], "scratch")

@@ -16,10 +16,21 @@ FLOATOMIC_FUNCTION bool is_worth_folding([[maybe_unused]] const Cell* cell) {
   // Without a match, finding the groups is as cheap as a guess.
   if constexpr (When == folding::never || When == folding::always || !Lanes::matches) {
     return When != folding::never;
+  } else if constexpr (When == folding::if_ten_share) {
+    return Lanes::ten_share(cell);
   } else if constexpr (When == folding::if_most_share) {
     return Lanes::repeat_often(cell, sizeof(Cell));
   } else {
     return Lanes::template glance < When == folding::if_any_share > (cell, sizeof(Cell));
+  }
+}
+
+template <class Lanes, class Cell>
+FLOATOMIC_FUNCTION bool may_be_hot([[maybe_unused]] const Cell* cell) {
+  if constexpr (Lanes::matches) {
+    return Lanes::looks_crowded(cell, sizeof(Cell));
+  } else {
+    return true;
   }
 }
 

@@ -41,11 +41,12 @@ enum class reading {
   never,
   in_cas_loop,  // With no lanes to fold in between, the loop's own comparison serves.
   first,
+  if_crowded,   // Only where the lanes' addresses suggest a hot cell.
   after_survey  // The lanes look at their addresses, and may skip the read or the fold.
 };
 
 // How many lanes must seem to share cells for folding to be tried.
-enum class folding { never, if_most_share, if_many_share, if_any_share, always };
+enum class folding { never, if_ten_share, if_most_share, if_many_share, if_any_share, always };
 
 // What changes the cell.
 enum class writing {
@@ -64,6 +65,10 @@ struct update_plan {
   writing in_global = writing::cas_loop, in_scratch = writing::cas_loop;
   // Whether it uses fetch_extreme or fetch_bits, and so must ask has_extreme_at about the address.
   bool needs_extreme = false;
+  // Whether a cell in scratch memory goes straight to its instruction, with no read or fold.
+  bool is_direct_in_scratch = false;
+  // Whether a CAS loop waits when it keeps failing.
+  bool backs_off = true;
 };
 
 template <class P, class T>
@@ -118,6 +123,13 @@ FLOATOMIC_FUNCTION constexpr writing plan_writing() {
   }
 }
 
+// An integer's instruction is so quick that a read or a fold takes longer, unless the cell is hot.
+FLOATOMIC_FUNCTION constexpr void spare_integer_instruction(update_plan& chosen) {
+  if (chosen.reads != reading::never) chosen.reads = reading::if_crowded;
+  if (chosen.folds != folding::never) chosen.folds = folding::if_ten_share;
+  chosen.is_direct_in_scratch = true;
+}
+
 template <class Call, class T>
 FLOATOMIC_FUNCTION constexpr update_plan plan_one_word() {
   using Op = typename Call::operation;
@@ -144,6 +156,12 @@ FLOATOMIC_FUNCTION constexpr update_plan plan_one_word() {
     // An add always writes, and global memory takes longer for that than the lanes do to look.
     if (!global_loops && Op::native == instruction::add && !S::in_block)
       chosen.folds = folding::always;
+  }
+  if constexpr (is_integer<T>) {
+    if (has_lanes && !global_loops && !scratch_loops) detail::spare_integer_instruction(chosen);
+    // The loops that cannot fold soon stop changing the cell, or only toggle it, and so end without
+    // waiting. On a CPU, waiting loses where most updates go to other cells than the hot one.
+    chosen.backs_off = has_lanes && Op::template folds<T>;
   }
   return chosen;
 }

@@ -32,8 +32,8 @@ FLOATOMIC_FUNCTION T cas_loop(T* cell, Change change) {
   return detail::repeat_cas<P, S>(cell, guess, change, typename P::backoff());
 }
 
-// For a min or max that has read the cell already. Each failure brings it nearer to having lost, so
-// it does not wait.
+// For a caller that has read the cell already, and gains nothing by waiting. Each failure brings a
+// min or max nearer to having lost.
 template <class P, class S, class T, class Change>
 FLOATOMIC_FUNCTION T cas_loop_from(T* cell, word_of<T> seen, Change change) {
   return detail::repeat_cas<P, S>(cell, seen, change, no_backoff());

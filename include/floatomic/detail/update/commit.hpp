@@ -51,6 +51,9 @@ FLOATOMIC_FUNCTION T commit_by(T* cell, T value, [[maybe_unused]] word_of<T> see
     return value;
   } else if constexpr (Writes == writing::cas_loop && has_read) {
     return detail::cas_loop_from<P, S>(cell, seen, change_by<Call, T>{value});
+  } else if constexpr (Writes == writing::cas_loop && !plan_of<Call, T>().backs_off) {
+    seen = detail::load_word<P, typename S::template with<relaxed>>(cell);
+    return detail::cas_loop_from<P, S>(cell, seen, change_by<Call, T>{value});
   } else {
     if constexpr (Writes == writing::instruction_unless_tiny) {
       if (!tiny_sum<T>::is_tiny(value)) return detail::issue_instruction<Call>(cell, value);

@@ -21,6 +21,10 @@ FLOATOMIC_FUNCTION T update_one_word(T* cell, T value) {
   using P = typename Call::primitives;
   constexpr update_plan chosen = plan_of<Call, T>();
 
+  if constexpr (chosen.is_direct_in_scratch) {
+    if (!P::is_global(cell)) return detail::commit<Call>(cell, value);
+  }
+
   [[maybe_unused]] spread cells = spread::unknown;
   if constexpr (chosen.reads == reading::after_survey)
     cells = detail::survey<typename P::lanes>(cell);
@@ -29,7 +33,11 @@ FLOATOMIC_FUNCTION T update_one_word(T* cell, T value) {
   if constexpr (chosen.reads == reading::in_cas_loop) {
     seen = detail::load_cached_word<P, typename Call::settings>(cell);
   } else if constexpr (chosen.reads != reading::never) {
-    if (detail::loses_to_read<Call>(cell, value, cells, seen)) return detail::from_bytes<T>(seen);
+    bool reads = true;
+    if constexpr (chosen.reads == reading::if_crowded)
+      reads = detail::may_be_hot<typename P::lanes>(cell);
+    if (reads && detail::loses_to_read<Call>(cell, value, cells, seen))
+      return detail::from_bytes<T>(seen);
   }
 
   if constexpr (chosen.folds == folding::never) {
