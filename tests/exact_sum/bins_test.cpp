@@ -4,6 +4,7 @@
 
 #include "exact_sum/terms.hpp"
 
+#include <floatomic/detail/exact/floating_bins.hpp>
 #include <floatomic/detail/update/binned_cells.hpp>
 #include <floatomic/local_sum.hpp>
 
@@ -101,6 +102,29 @@ TYPED_TEST(Bins, DependOnNeitherOrderNorGroupingNorStorage) {
   }
 }
 
+TYPED_TEST(Bins, InDoublesHoldTheSameIntegers) {
+  std::size_t easy = 0, all = 0;
+  for (unsigned trial = 0; trial < 4000; ++trial) {
+    binned_sum expected;
+    floating_bins<TypeParam> sum;
+    for (const TypeParam x : this->draw(trial)) {
+      expected.add(x);
+      if (sum.top() == 0) sum.prepare_for(x);
+      ++all;
+      if (!sum.add_if_easy(x)) {
+        sum = floating_bins<TypeParam>(expected);
+        continue;
+      }
+      ++easy;
+      const binned_sum found = sum.as_integers();
+      ASSERT_EQ(found.top, expected.top) << "trial " << trial;
+      ASSERT_TRUE(std::equal(found.bins, found.bins + kept_bins, expected.bins))
+          << "trial " << trial;
+    }
+  }
+  EXPECT_GT(4 * easy, all);
+}
+
 TYPED_TEST(Bins, GiveIeeeResultsAndReportOverflow) {
   using limits = std::numeric_limits<TypeParam>;
   const TypeParam inf = limits::infinity(), big = limits::max(), nan = limits::quiet_NaN();
@@ -138,6 +162,16 @@ TEST(BinLimits, ALocalSumTakesFewerThan2To31Terms) {
   for (int i = 0; i < 30; ++i) (sum += sum) += fullest;
   EXPECT_EQ(sum.value(), fullest * 0x7fffffff);
   EXPECT_THROW((sum += fullest).value(), std::overflow_error);
+}
+
+TEST(BinLimits, DoublesTakeTermsOnlyWhileTheyAreExact) {
+  floating_bins<double> sum;
+  sum.prepare_for(fullest);
+  std::int64_t terms = 0;
+  while (terms < 1 << 22 && sum.add_if_easy(fullest)) ++terms;
+  EXPECT_EQ(terms, 1 << 21);
+  EXPECT_EQ(sum.as_integers().bins[0], terms * 0xffffffff);
+  EXPECT_FALSE(sum.add_if_easy(sum));
 }
 
 TEST(BinLimits, ASharedCellTakes2To43TermsAndReportsWhenItIsFull) {

@@ -246,6 +246,25 @@ KERNEL_TEST(ReproducibleViewCalls, OneCellTakesManyLargeTerms) {
   EXPECT_EQ(download(target), (std::vector<double>{fullest * 0x1p24, fullest * -0x1p24}));
 }
 
+// Rows of three cross the ends of the host's pages, and rows of 700 are longer than a page.
+KERNEL_TEST(ReproducibleViewCalls, RowsOfAnyLengthReachTheirCells) {
+  for (const int columns : {3, 700}) {
+    const Kokkos::View<float***, Kokkos::LayoutRight> field("field", 20, 11,
+                                                            static_cast<std::size_t>(columns));
+    const auto sums = fa::create_scatter_view<fa::ScatterReproducible>(field);
+    Kokkos::parallel_for(
+        3 * 220, KOKKOS_LAMBDA(int call) {
+          const auto out = sums.access();
+          const int row = call % 220;
+          for (int k = 0; k < columns; ++k)
+            out(row / 11, row % 11, k) += static_cast<float>(row * columns + k);
+        });
+    fa::contribute(field, sums);
+    const std::vector<float> found = download(field);
+    for (std::size_t i = 0; i < found.size(); ++i) ASSERT_EQ(found[i], static_cast<float>(3 * i));
+  }
+}
+
 KERNEL_TEST(ReproducibleViewCalls, SeveralArraysAndAReductionShareATeamKernel) {
   using number = Kokkos::complex<double>;
   const Kokkos::View<number* [2], Kokkos::LayoutLeft> field("field", 3);

@@ -70,6 +70,16 @@
 #define FLOATOMIC_FUNCTION FLOATOMIC_FLAG_TAG inline
 #endif
 
+// Hides how a vector of floats was computed, so that not even -ffast-math regroups those steps with
+// later ones. For the host.
+#if defined(__SSE2__)
+#define FLOATOMIC_COMPUTE_NOW(vector) asm("" : "+x"(vector))
+#elif defined(__aarch64__)
+#define FLOATOMIC_COMPUTE_NOW(vector) asm("" : "+w"(vector))
+#else
+#define FLOATOMIC_COMPUTE_NOW(vector) asm("" : "+m"(vector))
+#endif
+
 // Declares a function that is never defined, so that the build fails only if a call of it is
 // emitted in this pass. nvcc lacks the attribute, and shows the function's name.
 #if defined(FLOATOMIC_PASS_GPU) && defined(__NVCC__)

@@ -115,16 +115,6 @@ struct binned_sum {
     return true;
   }
 
-  // The next case on a CPU: the first term.
-  template <class Real>
-  bool start_with(Real x) {
-    using term = binned_term<Real>;
-    if (top != 0 || !term::is_normal(x)) return false;
-    top = static_cast<std::uint8_t>(term::place_of(term::exponent_of(x)) / bin_bits);
-    find_easy_terms<Real>();
-    return add_if_easy(x);
-  }
-
   template <class Real>
   FLOATOMIC_FUNCTION void add(Real x) {
     const float_parts<Real> parts(x);

@@ -3,6 +3,7 @@
 
 #include <floatomic/kokkos/detail/cell_array.hpp>
 #include <floatomic/kokkos/detail/element.hpp>
+#include <floatomic/kokkos/scatter/host_copies.hpp>
 #include <floatomic/kokkos/scatter/reproducible_host.hpp>
 #include <floatomic/local_sum.hpp>
 
@@ -12,20 +13,25 @@
 // What `access()` gives on a ScatterReproducible. Each real of a value has a binned cell.
 namespace floatomic::detail {
 
+// Whether a host thread looks its page up once for a row of the View. If not, a row is one value.
+template <class DataType, packing Order>
+inline constexpr bool has_binned_rows = pages_by_row<DataType> && Order == packing::row_major;
+
 // The cells as a host thread sees them.
 template <class Real>
 struct thread_bins {
   host_bins<Real>* all;
-  binned_sum* const* table;
+  floating_bins<Real>* const* table;
 
   template <class Addend>
-  KOKKOS_FORCEINLINE_FUNCTION void add([[maybe_unused]] std::int64_t index,
+  KOKKOS_FORCEINLINE_FUNCTION void add([[maybe_unused]] std::int64_t row_start,
+                                       [[maybe_unused]] std::int64_t in_row,
                                        [[maybe_unused]] const Addend& x) const {
 #if defined(FLOATOMIC_PASS_HOST)
     if constexpr (std::is_same_v<Addend, Real>) {
-      all->add(table, index, x);
+      all->add(table, row_start, in_row, x);
     } else {
-      all->add(index, x);
+      all->add(row_start, in_row, x);
     }
 #endif
   }
@@ -35,13 +41,22 @@ template <class T, class Bins>
 struct binned_cell {
   using value_type = T;
   Bins bins;
-  std::int64_t first;
+  std::int64_t row_start, in_row;
 
   template <class Op>
   KOKKOS_FORCEINLINE_FUNCTION void contribute(const T& x) const {
     const auto reals = detail::reals_in(x);
     for (int m = 0; m < reals_of<T>::count; ++m)
-      bins.add(first + m, std::is_same_v<Op, sub_op> ? detail::negated(reals.at[m]) : reals.at[m]);
+      add(m, std::is_same_v<Op, sub_op> ? detail::negated(reals.at[m]) : reals.at[m]);
+  }
+
+  template <class Addend>
+  KOKKOS_FORCEINLINE_FUNCTION void add(int member, const Addend& x) const {
+    if constexpr (std::is_same_v<Bins, thread_bins<typename reals_of<T>::real>>) {
+      bins.add(row_start, in_row + member, x);
+    } else {
+      bins.add(row_start + in_row + member, x);
+    }
   }
 };
 
@@ -58,20 +73,16 @@ class binned_element : public element<binned_cell<T, Bins>, add_op> {
   // Templates, so that `+= {x, y}` still means a T.
   template <class Sum, class = std::enable_if_t<std::is_same_v<Sum, local_sum<T>>>>
   KOKKOS_FUNCTION void operator+=(const Sum& sum) const {
-    for (int m = 0; m < reals_of<T>::count; ++m) add(m, sum_members::at(sum, m));
+    for (int m = 0; m < reals_of<T>::count; ++m) this->cell_.add(m, sum_members::at(sum, m));
   }
   template <class Sum, class = std::enable_if_t<std::is_same_v<Sum, local_sum<T>>>>
   KOKKOS_FUNCTION void operator-=(const Sum& sum) const {
-    for (int m = 0; m < reals_of<T>::count; ++m) add(m, sum_members::at(sum, m).negated());
+    for (int m = 0; m < reals_of<T>::count; ++m)
+      this->cell_.add(m, sum_members::at(sum, m).negated());
   }
   template <class Sum, class = std::enable_if_t<std::is_same_v<Sum, local_sum<T>>>>
   KOKKOS_FUNCTION void update(const Sum& sum) const {
     *this += sum;
-  }
-
- private:
-  KOKKOS_FUNCTION void add(int member, const binned_sum& sum) const {
-    this->cell_.bins.add(this->cell_.first + member, sum);
   }
 };
 
@@ -105,7 +116,10 @@ class binned_accessor {
   template <class... Indices>
   KOKKOS_FORCEINLINE_FUNCTION binned_element<T, Bins> operator()(Indices... indices) const {
     const auto place = shape_.place_of(indices...);
-    return binned_element<T, Bins>({bins_, (place.row_start + place.in_row) * reals_of<T>::count});
+    const std::int64_t in_row = has_binned_rows<DataType, Order> ? place.in_row : 0;
+    const std::int64_t row_start = place.row_start + place.in_row - in_row;
+    constexpr int reals = reals_of<T>::count;
+    return binned_element<T, Bins>({bins_, row_start * reals, in_row * reals});
   }
 
   template <class Index>

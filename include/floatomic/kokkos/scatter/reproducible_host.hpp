@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 #pragma once
 
+#include <floatomic/detail/exact/floating_bins.hpp>
 #include <floatomic/detail/update/binned_cells.hpp>
 #include <floatomic/kokkos/scatter/reproducible_pages.hpp>
 
@@ -21,26 +22,37 @@ namespace floatomic::detail {
 // to the total. Cost: 40 bytes for each cell of a page that a thread touches.
 template <class Real>
 class host_bins {
-  using pages_type = reproducible_pages<binned_sum>;
+  using cell = floating_bins<Real>;
+  using pages_type = reproducible_pages<cell>;
 
  public:
   template <class Space>
-  host_bins(const Space& space, binned_cells<Real> shared)
-      : pages_(space, shared.count, 0, memory_bound(shared.count)), shared_(shared) {}
+  host_bins(const Space& space, binned_cells<Real> shared, std::int64_t row_length)
+      : pages_(space, {shared.count, row_length}, 0, memory_bound(shared.count)), shared_(shared) {}
 
-  binned_sum* const* table() { return pages_.table(); }
-  binned_sum* const* empty_table() const { return pages_.empty_table(); }
+  cell* const* table() { return pages_.table(); }
+  cell* const* empty_table() const { return pages_.empty_table(); }
 
   // `table` is this thread's, or the empty one.
-  __attribute__((always_inline)) void add(binned_sum* const* table, std::int64_t index, Real x) {
-    binned_sum* const own = pages_type::in(table, index);
-    if (__builtin_expect(own == nullptr || !own->add_if_easy(x), 0)) add_slowly(index, x);
+  __attribute__((always_inline)) void add(cell* const* table, std::int64_t row_start,
+                                          std::int64_t in_row, Real x) {
+    cell* const row = pages_type::in(table, row_start);
+    if (__builtin_expect(row == nullptr || !row[in_row].add_if_easy(x), 0))
+      add_slowly(row_start, in_row, x);
   }
 
-  __attribute__((noinline)) void add(std::int64_t index, const binned_sum& sum) {
-    binned_sum* const own = cell_with_room(index, sum.terms);
-    if (own == nullptr) return prepared().add(index, sum);
-    own->add(sum);
+  __attribute__((noinline)) void add(std::int64_t row_start, std::int64_t in_row, binned_sum sum) {
+    const std::int64_t index = row_start + in_row;
+    cell* const row = pages_.cell(row_start);
+    if (row == nullptr || sum.terms > cell::most_terms) return prepared().add(index, sum);
+    cell* const own = row + in_row;
+    sum.add(own->as_integers());
+    if (sum.terms > cell::most_terms) {
+      prepared().add(index, sum);
+      *own = {};
+      return;
+    }
+    *own = cell(sum);
     shared_.report_if_huge(sum.top);
     if ((sum.flags & sum_errors) != 0) shared_.report(sum.flags & sum_errors);
   }
@@ -65,10 +77,11 @@ class host_bins {
   template <class Space, class Use>
   void for_each_total(const Space& space, const char* label, const Use& use) const {
     const bool has_shared = is_shared_ready_;
-    const auto gather = [&](std::int64_t first, std::int64_t size, const binned_sum* const* copies,
+    const auto gather = [&](std::int64_t first, std::int64_t size, const cell* const* copies,
                             int count) {
       for (std::int64_t i = 0; i < size && (count > 0 || has_shared); ++i) {
-        const bin_total total = total_of(copies, count, i, has_shared ? first + i : -1);
+        bin_total total = total_of(copies, count, i);
+        if (has_shared) total.add(shared_.read(first + i));
         if (!total.is_blank()) use(first + i, total);
       }
     };
@@ -78,35 +91,35 @@ class host_bins {
  private:
   // Enough for threads that each touch all of a middling View, or a band of a large one.
   static std::size_t memory_bound(std::int64_t cells) {
-    return std::max(std::size_t{1} << 30, 6 * static_cast<std::size_t>(cells) * sizeof(binned_sum));
+    return std::max(std::size_t{1} << 30, 6 * static_cast<std::size_t>(cells) * sizeof(cell));
   }
 
-  __attribute__((noinline)) void add_slowly(std::int64_t index, Real x) {
-    binned_sum* const own = cell_with_room(index, 1);
-    if (own == nullptr) return prepared().add(index, x);
-    if (!own->start_with(x) && !own->add_if_easy(x)) own->add(x);
-    shared_.report_if_huge(own->top);
-  }
-
-  binned_sum* cell_with_room(std::int64_t index, std::int32_t terms) {
-    binned_sum* const own = pages_.cell(index);
-    if (own != nullptr && !own->has_room_for(terms)) {
-      prepared().add(index, *own);
-      *own = {};
+  __attribute__((noinline)) void add_slowly(std::int64_t row_start, std::int64_t in_row, Real x) {
+    if (detail::magnitude_bits(x) == 0) return;
+    if (cell* const row = pages_.cell(row_start)) {
+      cell* const own = row + in_row;
+      if (own->top() == 0) {
+        own->prepare_for(x);
+        shared_.report_if_huge(own->top());
+      }
+      if (own->add_if_easy(x)) return;
     }
-    return own;
+    binned_sum alone;
+    alone.add(x);
+    add(row_start, in_row, alone);
   }
 
-  // Narrow sums are quicker to add, so they are widened only when they fill up.
-  bin_total total_of(const binned_sum* const* copies, int count, std::int64_t i,
-                     std::int64_t shared_index) const {
-    binned_sum narrow = count > 0 ? copies[0][i] : binned_sum{};
-    int next = 1;
-    for (; next < count && narrow.has_room_for(copies[next][i].terms); ++next)
-      narrow.add(copies[next][i]);
-    bin_total total(narrow);
-    for (; next < count; ++next) total.add(bin_total(copies[next][i]));
-    if (shared_index >= 0) total.add(shared_.read(shared_index));
+  static bin_total total_of(const cell* const* copies, int count, std::int64_t i) {
+    bin_total total;
+    cell alike;
+    for (int copy = 0; copy < count; ++copy) {
+      if (alike.add_if_easy(copies[copy][i])) continue;
+      if (!alike.is_blank()) total.add(bin_total(alike.as_integers()));
+      alike = copies[copy][i];
+    }
+    if (alike.is_blank()) return total;
+    if (total.is_blank()) return bin_total(alike.as_integers());
+    total.add(bin_total(alike.as_integers()));
     return total;
   }
 

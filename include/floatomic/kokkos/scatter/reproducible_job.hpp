@@ -146,7 +146,8 @@ class reproducible_job {
     if constexpr (can_page) {
       if (!*turn_) {
         *turn_ = std::make_unique<typename array::pages_type>(
-            space_, store_.count, updates_that_pay_for_a_page, facts().memory_bound());
+            space_, page_geometry{store_.count, 1}, updates_that_pay_for_a_page,
+            facts().memory_bound());
       }
       last_pass_.pages = turn_->get();
       last_pass_.pages->clear();

@@ -6,6 +6,7 @@
 #include <floatomic/kokkos/scatter/thread_pages.hpp>
 #include <floatomic/kokkos/scatter/thread_seats.hpp>
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
@@ -25,14 +26,15 @@ class reproducible_pages {
  public:
   // A thread makes `patience` updates to a page elsewhere before it gets the page.
   template <class Space>
-  reproducible_pages(const Space& space, std::int64_t cells, int patience, std::size_t memory_bound)
-      : geometry_{cells, 1},
+  reproducible_pages(const Space& space, page_geometry geometry, int patience,
+                     std::size_t memory_bound)
+      : geometry_(geometry),
         patience_(patience),
         no_pages_(static_cast<std::size_t>(geometry_.pages())),
         thread_number_(detail::thread_numbering(space)),
         budget_(memory_bound) {}
 
-  // Null if the table lacks the page.
+  // Null if the table lacks the page. Here and below, an index is that of the first cell of a row.
   static Cell* in(Cell* const* table, std::int64_t index) {
     Cell* const page = table[page_geometry::page_of(index)];
     return __builtin_expect(page != nullptr, 1) ? page + page_geometry::in_page(index) : nullptr;
@@ -67,16 +69,22 @@ class reproducible_pages {
   // Calls `use(first index, count, copies, number of copies)` for each page, in parallel.
   template <class Space, class Use>
   void for_each_page(const Space& space, const char* label, const Use& use) const {
-    Kokkos::parallel_for(label, long_range<Space>(space, 0, geometry_.pages()),
-                         [&](std::int64_t page) {
-                           Cell* copies[thread_seats<seat>::capacity];
-                           int count = 0;
-                           seats_.for_each_taken([&](const seat& taken) {
-                             if (taken.table[page] != nullptr) copies[count++] = taken.table[page];
-                           });
-                           const std::int64_t first = geometry_.begin_of(page);
-                           use(first, geometry_.begin_of(page + 1) - first, copies, count);
-                         });
+    const auto visit = [&](std::int64_t page) {
+      const std::int64_t first = geometry_.begin_of(page);
+      Cell* copies[thread_seats<seat>::capacity];
+      int count = 0;
+      seats_.for_each_taken([&](const seat& taken) {
+        if (Cell* const copy = taken.table[page])
+          copies[count++] = copy + (first - page * page_geometry::cells_in_page);
+      });
+      use(first, geometry_.begin_of(page + 1) - first, copies, count);
+    };
+    // The pages in use may lie close together, so the threads take turns along the array.
+    constexpr std::int64_t most_turns = 256;
+    const std::int64_t pages = geometry_.pages(), turns = std::min(pages, most_turns);
+    Kokkos::parallel_for(label, long_range<Space>(space, 0, turns), [&](std::int64_t turn) {
+      for (std::int64_t page = turn; page < pages; page += turns) visit(page);
+    });
     space.fence();
   }
 

@@ -6,6 +6,7 @@
 #include <floatomic/kokkos/scatter/view_duplicated.hpp>
 #include <floatomic/kokkos/scatter/whole_arrays.hpp>
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <stdexcept>
@@ -203,7 +204,10 @@ class view_reproducible {
     cells_ = {words_.data(), count};
     if constexpr (on_host) {
       owner_ = decltype(owner_)("floatomic::reproducible::pages");
-      host_ = owner_().object = new host_bins<real>(space, cells_);
+      const std::int64_t columns =
+          has_binned_rows<data_type, order> ? shape_.extents[shape_type::length - 1] : 1;
+      host_ = owner_().object =
+          new host_bins<real>(space, cells_, std::max<std::int64_t>(1, columns) * reals);
       host_->clear();
     } else {
       Kokkos::deep_copy(space, words_, word64{0});
