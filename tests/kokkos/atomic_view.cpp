@@ -82,6 +82,24 @@ KERNEL_TEST(AtomicView, ElementsStandForTheirValues) {
       (std::vector<number>{{1, 2}, {3, 4}, {-2, 1}, {-1.5, -1}, {-6, 8}, {-11, 16}, {4, 0}, {}}));
 }
 
+// As much of a Cabana slice as matters here.
+struct slice {
+  using value_type = double;
+  using reference_type = double& __restrict;
+  double* cells;
+
+  KOKKOS_FUNCTION double& operator()(int particle, int axis) const {
+    return cells[axis * 2 + particle];
+  }
+};
+
+KERNEL_TEST(AtomicView, WrapsASlice) {
+  const View<double*> cells("cells", 4);
+  const fa::atomic_view forces(slice{cells.data()});
+  parallel_for(100, KOKKOS_LAMBDA(int i) { forces(i % 2, 1) += i % 2 + 1; });
+  EXPECT_EQ(download(cells), (std::vector<double>{0, 0, 50, 100}));
+}
+
 TEST(AtomicView, IsMadeAsAViewIs) {
   fa::atomic_view<View<int*>> a;
   EXPECT_FALSE(a.is_allocated());

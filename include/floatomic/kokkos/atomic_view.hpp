@@ -37,6 +37,11 @@ class atomic_element : public element<view_cell<T, Policy>, void>, public expres
   KOKKOS_FUNCTION void dec() const { --*this; }
 };
 
+// Not std::is_reference, which is false of the restricted references of a Cabana slice.
+template <class View>
+inline constexpr bool hands_out_cells =
+    std::is_convertible_v<typename View::reference_type, volatile typename View::value_type&>;
+
 template <class Slice>
 using cabanas_plain_slice = typename Slice::default_access_slice;
 
@@ -44,7 +49,7 @@ using cabanas_plain_slice = typename Slice::default_access_slice;
 // itself. The result is only asked for its type.
 template <class View>
 auto* without_atomic_trait() {
-  if constexpr (std::is_reference_v<typename View::reference_type>) {
+  if constexpr (hands_out_cells<View>) {
     return static_cast<View*>(nullptr);
   } else if constexpr (compiles<cabanas_plain_slice, View>) {
     return static_cast<cabanas_plain_slice<View>*>(nullptr);
@@ -87,7 +92,7 @@ class atomic_view {
   template <class... Indices>
   KOKKOS_FUNCTION reference_type operator()(Indices... indices) const {
     // What still hands out proxies, as a View of Sacado's numbers does, has no cells to point to.
-    if constexpr (std::is_reference_v<typename view_type::reference_type>) {
+    if constexpr (detail::hands_out_cells<view_type>) {
       return reference_type(cell::of(view_, indices...));
     } else {
       detail::refuse_proxy<View>();
