@@ -59,17 +59,16 @@ auto create_scatter_view(Op /*tag*/, Duplication /*tag*/, Contribution /*tag*/,
   return floatomic::create_scatter_view<Op, Duplication, Contribution>(view);
 }
 
-/// Combines what the ScatterView holds into the View, and does not clear it.
-template <class... ViewArguments, class... Arguments>
+/// Combines what the ScatterView holds into the View, and does not clear it. Kokkos' function takes
+/// the View by a reference that is not const, so this must too, or a bare call would be ambiguous.
+template <class View, class... Arguments>
 void contribute(const typename ScatterView<Arguments...>::execution_space& space,
-                const Kokkos::View<ViewArguments...>& destination,
-                const ScatterView<Arguments...>& source) {
+                View&& destination, const ScatterView<Arguments...>& source) {
   source.contribute_into(space, destination);
 }
 
-template <class... ViewArguments, class... Arguments>
-void contribute(const Kokkos::View<ViewArguments...>& destination,
-                const ScatterView<Arguments...>& source) {
+template <class View, class... Arguments>
+void contribute(View&& destination, const ScatterView<Arguments...>& source) {
   source.contribute_into(destination);
 }
 

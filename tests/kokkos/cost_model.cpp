@@ -35,10 +35,20 @@ TEST(CostModel, HostSumsGoFromCopiesToPagesToAtomics) {
   EXPECT_EQ(on_threads(1, doubles(million), million), method::plain);
   EXPECT_EQ(on_threads(16, doubles(1000), million), method::private_copies);
   EXPECT_EQ(on_threads(2, doubles(4 * million), million), method::private_copies);
+  EXPECT_EQ(on_threads(16, doubles(4 * million), 4 * million), method::private_copies);
   EXPECT_EQ(on_threads(16, doubles(4 * million), million), method::private_pages);
   EXPECT_EQ(on_threads(128, doubles(400 * million), 100 * million), method::private_pages);
-  EXPECT_EQ(on_threads(16, doubles(4 * million), {}), method::private_pages);
+  EXPECT_EQ(on_threads(16, doubles(4 * million), {}), method::private_copies);
   EXPECT_EQ(on_threads(16, doubles(4 * million), 1000), method::atomics);
+}
+
+TEST(CostModel, ATargetLearnsHowMuchOfItTheThreadsTouch) {
+  target_facts target = doubles(400 * million);
+  target.touched_before = 500 * million;
+  EXPECT_EQ(on_threads(128, target, 100 * million), method::private_copies);
+  EXPECT_EQ(on_threads(128, target, 10 * million), method::private_pages);
+  target.given_bound = 8 * target.bytes();
+  EXPECT_EQ(on_threads(128, target, 100 * million), method::private_pages);
 }
 
 TEST(CostModel, PlainNeedsCertaintyAndAnUnsharedTarget) {

@@ -8,8 +8,13 @@
 
 #include <floatomic/scatter_view.hpp>
 
+#include <sys/resource.h>
+
+#include <algorithm>
 #include <cstdint>
 #include <cstdio>
+#include <fstream>
+#include <string>
 
 namespace kokkos_test {
 
@@ -33,11 +38,40 @@ struct banded {
   }
 };
 
+// From a line such as "VmSize: 120 kB".
+std::size_t bytes_in(const char* path, const std::string& name) {
+  std::ifstream file(path);
+  for (std::string line; std::getline(file, line);) {
+    if (line.rfind(name, 0) == 0) return 1024 * std::stoul(line.substr(name.size()));
+  }
+  ADD_FAILURE() << "no " << name << " in " << path;
+  return 0;
+}
+
+std::size_t resident_bytes() { return bytes_in("/proc/self/smaps_rollup", "Anonymous:"); }
+
+// While it lives, `new` and the address space each have so many bytes left.
+class scarcity {
+ public:
+  explicit scarcity(std::size_t left) {
+    getrlimit(RLIMIT_AS, &before_);
+    const rlimit lower{bytes_in("/proc/self/status", "VmSize:") + left + (1 << 20),
+                       before_.rlim_max};
+    setrlimit(RLIMIT_AS, &lower);
+    allocator::limit = allocator::allocated_bytes + left;
+  }
+  ~scarcity() {
+    allocator::limit = SIZE_MAX;
+    setrlimit(RLIMIT_AS, &before_);
+  }
+
+ private:
+  rlimit before_{};
+};
+
 struct Memory : testing::Test {
   const rows_view cells{"cells", rows};
   const std::size_t threads = static_cast<std::size_t>(host().concurrency());
-
-  ~Memory() override { allocator::limit = SIZE_MAX; }
 
   template <class Run>
   static std::size_t bytes_taken_by(Run run) {
@@ -50,11 +84,9 @@ struct Memory : testing::Test {
     return bytes_taken_by([&] { fa::parallel_scatter(rows, banded{}, target); });
   }
 
-  static std::size_t bytes_to_fill(const duplicated& scatter) {
-    return bytes_taken_by([&] {
-      Kokkos::parallel_for(Kokkos::RangePolicy<host>(0, rows),
-                           [&](int i) { banded{}(i, scatter.access()); });
-    });
+  static void fill(const duplicated& scatter, int first = 0, int end = rows) {
+    Kokkos::parallel_for(Kokkos::RangePolicy<host>(first, end),
+                         [&](int i) { banded{}(i, scatter.access()); });
   }
 
   void expect_rounds(int rounds) const {
@@ -73,7 +105,7 @@ TEST_F(Memory, AtomicsAllocateNoCells) {
 TEST_F(Memory, AKeptTargetAllocatesOnlyOnce) {
   for (const auto method : {scatter_method::private_copies, scatter_method::private_pages}) {
     const Sum target(cells, {method, SIZE_MAX});
-    EXPECT_GE(bytes_to_scatter(target), target_bytes);
+    EXPECT_GT(bytes_to_scatter(target), bookkeeping_bytes);
     EXPECT_LE(bytes_to_scatter(target), bookkeeping_bytes);
   }
   expect_rounds(4);
@@ -82,12 +114,37 @@ TEST_F(Memory, AKeptTargetAllocatesOnlyOnce) {
 TEST_F(Memory, PagesGrowWithWhatIsTouchedAndNotWithTheThreads) {
   const std::size_t most = target_bytes + (threads + 1) * (target_bytes / 50);
   EXPECT_LE(bytes_to_scatter(Sum(cells, {scatter_method::private_pages})), most);
-  duplicated scatter(cells);
-  EXPECT_LE(bytes_to_fill(scatter), std::max(most, 2 * target_bytes + bookkeeping_bytes));
-  scatter.reset();
-  EXPECT_LE(bytes_to_fill(scatter), bookkeeping_bytes);
+  expect_rounds(1);
+}
+
+TEST_F(Memory, WholeCopiesOccupyOnlyWhatIsTouched) {
+  // Two threads get ordinary memory.
+  const std::size_t most = (threads == 2 ? 2 : 1) * target_bytes + target_bytes / 4;
+  std::size_t before = resident_bytes();
+  const Sum target(cells, {scatter_method::private_copies, SIZE_MAX});
+  bytes_to_scatter(target);
+  EXPECT_LE(resident_bytes(), before + most);
+
+  before = resident_bytes();
+  const duplicated scatter(cells);
+  fill(scatter);
   fa::contribute(cells, scatter);
+  EXPECT_LE(resident_bytes(), before + most);
   expect_rounds(2);
+}
+
+TEST_F(Memory, PagesThatADriftingBandHasLeftAreGivenBack) {
+  if (threads <= 2) GTEST_SKIP() << "needs more than two threads";
+  constexpr int steps = 60, band = rows / steps;
+  const std::size_t before = resident_bytes();
+  duplicated scatter(cells);
+  for (int step = 0; step < steps; ++step) {
+    scatter.reset();
+    fill(scatter, step * band, (step + 1) * band);
+    fa::contribute(cells, scatter);
+  }
+  EXPECT_LE(resident_bytes(), before + target_bytes / 2);
+  expect_rounds(1);
 }
 
 TEST_F(Memory, AGivenBoundHoldsInTheMiddleOfAKernel) {
@@ -104,14 +161,13 @@ TEST_F(Memory, ScattersLoseNothingWhenItRunsOut) {
     for (const std::size_t left :
          {bookkeeping_bytes, 16 * bookkeeping_bytes, target_bytes / 2, target_bytes * 3 / 2}) {
       const Sum target(cells, {method, SIZE_MAX});
-      allocator::limit = allocator::allocated_bytes + left;
       try {
+        const scarcity limited(left);
         bytes_to_scatter(target);
         ++rounds;
       } catch (const std::bad_alloc&) {
         ++refusals;
       }
-      allocator::limit = SIZE_MAX;
       expect_rounds(rounds);
     }
   }
@@ -119,19 +175,24 @@ TEST_F(Memory, ScattersLoseNothingWhenItRunsOut) {
   EXPECT_GT(refusals, 0);
 }
 
-TEST_F(Memory, AScatterViewLosesNothingWhenItRunsOut) {
-  int rounds = 0;
-  for (const std::size_t left : {bookkeeping_bytes / 8, target_bytes / 2}) {
-    duplicated scatter(cells);
-    for (int step = 0; step < 2; ++step) {
-      scatter.reset();
-      allocator::limit = allocator::allocated_bytes + left;
-      bytes_to_fill(scatter);
-      allocator::limit = SIZE_MAX;
-      expect_rounds(rounds);
-      fa::contribute(cells, scatter);
-      expect_rounds(++rounds);
+TEST_F(Memory, AScatterViewThrowsWhenItIsMadeOrNever) {
+  {
+    const scarcity limited(target_bytes / 2);
+    EXPECT_ANY_THROW(duplicated{cells});  // The type is Kokkos' choice.
+  }
+  duplicated scatter(cells);
+  for (int round = 1; round <= 2; ++round) {
+    {
+      const scarcity limited(bookkeeping_bytes / 8);
+      fill(scatter);
     }
+    expect_rounds(round - 1);
+    {
+      const scarcity limited(bookkeeping_bytes);
+      fa::contribute(cells, scatter);
+    }
+    expect_rounds(round);
+    scatter.reset();
   }
 }
 

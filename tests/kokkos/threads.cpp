@@ -5,6 +5,8 @@
 
 #include "kokkos/support.hpp"
 
+#include <floatomic/scatter_view.hpp>
+
 #include <thread>
 
 #if defined(KOKKOS_ENABLE_OPENMP) && KOKKOS_VERSION >= 40000
@@ -98,6 +100,53 @@ TEST_P(Threads, TwoInstancesMayShareATargetUnderSystemScope) {
   scatter_on(first);
   other.join();
   EXPECT_EQ(download(cells), std::vector<double>(3, 200000));
+}
+
+using host_scatter = fa::ScatterView<double*, Kokkos::LayoutRight, OpenMP>;
+
+void add_ones_on(const OpenMP& instance, const host_scatter& scatter) {
+  Kokkos::parallel_for(Kokkos::RangePolicy<OpenMP>(instance, 0, ones),
+                       [&](int i) { scatter.access()(i % 3) += 1; });
+}
+
+// Kokkos' own ScatterView would overrun its copies, or give two threads the same one.
+TEST_P(Threads, AScatterViewServesThreadsThatItDidNotExpect) {
+  host_scatter scatter(OpenMP(1), cells);
+  for (int round = 1; round <= 2; ++round) {
+    std::thread other(add_ones_on, OpenMP(3), scatter);
+    add_ones_on(OpenMP(4), scatter);
+    other.join();
+    fa::contribute(cells, scatter);
+    scatter.reset();
+    EXPECT_EQ(download(cells), std::vector<double>(3, round * 2 * ones / 3));
+  }
+}
+
+TEST_P(Threads, AKernelMayNotCaptureAThreadsAccessor) {
+  const host_scatter scatter(OpenMP(2), cells);
+  const auto access = scatter.access();
+  EXPECT_DEATH(
+      Kokkos::parallel_for(Kokkos::RangePolicy<OpenMP>(0, 9), [=](int) { access(0) += 1; }),
+      "call access.. inside");
+}
+
+TEST_P(Threads, AKeptTargetFollowsItsInput) {
+  constexpr int size = 1 << 20, calls = size / 8;
+  const host_cells many("many", size);
+  const HostSum target(many);
+  const auto scatter_with = [&, instance = OpenMP(4)](int step) {
+    return fa::parallel_scatter(
+        Kokkos::RangePolicy<OpenMP>(instance, 0, calls),
+        [=](int i, const HostSum::accessor& out) { out(i * step % size) += 1; }, target);
+  };
+  constexpr int banded = 1, everywhere = 521;
+  EXPECT_EQ(scatter_with(banded), fa::scatter_method::private_pages);
+  EXPECT_EQ(scatter_with(banded), fa::scatter_method::private_copies);
+  EXPECT_EQ(scatter_with(everywhere), fa::scatter_method::private_copies);
+  EXPECT_EQ(scatter_with(everywhere), fa::scatter_method::private_pages);
+  std::vector<double> expected(size);
+  for (std::size_t i = 0; i < calls; ++i) expected[i] += 2, expected[i * everywhere % size] += 2;
+  EXPECT_TRUE(same_bits(download(many), expected));
 }
 
 }  // namespace kokkos_test

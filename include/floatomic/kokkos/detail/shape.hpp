@@ -71,6 +71,15 @@ struct shape {
     return result;
   }
 
+  KOKKOS_FUNCTION bool is_indexed_like(const shape& other) const {
+    bool is_alike = true;
+    for (int d = 0; d < length; ++d) {
+      is_alike &= extents[d] == other.extents[d] && strides[d] == other.strides[d] &&
+                  first_indices[d] == other.first_indices[d];
+    }
+    return is_alike;
+  }
+
   // The packing whose neighbours are also neighbours here.
   packing nearest_packing() const {
     return strides[0] < strides[length - 1] ? packing::column_major : packing::row_major;

@@ -6,7 +6,9 @@
 #include <floatomic/kokkos/scatter/phases.hpp>
 #include <floatomic/kokkos/scatter/reusable.hpp>
 
+#include <cstdint>
 #include <memory>
+#include <new>
 #include <optional>
 
 // An ordinary sum, min or max in one call of parallel_scatter: it takes the method that was chosen
@@ -22,12 +24,17 @@ struct array_lender {
 
   cell_array<DataType> target;
   route way;
-  host_copies<Op, DataType, Policy>* copies;  // On the host route.
-  int copies_in_block;                        // On the block route.
+  whole_copies<Op, DataType, Policy>* copies;  // On the copy route.
+  paged_copies<Op, DataType, Policy>* pages;   // On the pages route.
+  int copies_in_block;                         // On the block route.
 
   KOKKOS_FORCEINLINE_FUNCTION cells lend() const {
 #if defined(FLOATOMIC_PASS_HOST)
-    if (way == route::host) return cells::from(*copies, copies->lend());
+    if (way == route::pages) return cells::from(*pages);
+    if (way == route::copy) {
+      const auto own = copies->lend();
+      return own.cells != nullptr ? cells::from(*copies, own) : cells::in(target, route::shared);
+    }
 #endif
     return cells::in(target, way);
   }
@@ -45,13 +52,20 @@ struct array_lender {
 
 // A target keeps its host copies, as fresh memory costs more than the scatter.
 template <class Op, class DataType, class Policy>
-using kept_copies = reusable<std::unique_ptr<host_copies<Op, DataType, Policy>>>;
+struct host_state {
+  std::unique_ptr<whole_copies<Op, DataType, Policy>> copies;
+  std::unique_ptr<paged_copies<Op, DataType, Policy>> pages;
+  std::optional<std::int64_t> touched_cells;
+};
+template <class Op, class DataType, class Policy>
+using kept_copies = reusable<host_state<Op, DataType, Policy>>;
 
 template <class Op, class DataType, class Space, class Policy>
 class array_job {
   using T = typename cell_array<DataType>::value_type;
   using S = settings_of<Policy>;
-  using copies_type = host_copies<Op, DataType, Policy>;
+  using copies_type = whole_copies<Op, DataType, Policy>;
+  using pages_type = paged_copies<Op, DataType, Policy>;
   // Gathering updates re-associates them, and takes them out of the order of memory accesses.
   static constexpr bool can_copy = has_neutral<Op, T> && S::adapts;
 
@@ -59,8 +73,8 @@ class array_job {
   using lender = array_lender<Op, DataType, Policy>;
 
   array_job(const Space& space, const cell_array<DataType>& target,
-            std::optional<scatter_options> options, kept_copies<Op, DataType, Policy> kept)
-      : space_(space), lender_{target, route::shared, nullptr, 0}, kept_(std::move(kept)) {
+            std::optional<scatter_options> options, const kept_copies<Op, DataType, Policy>& kept)
+      : space_(space), lender_{target, route::shared, nullptr, nullptr, 0} {
     facts_.cells = target.shape.size();
     facts_.cell_bytes = sizeof(T);
     facts_.alignment = lender::block::alignment;
@@ -71,6 +85,10 @@ class array_job {
     if (options) {
       facts_.asked = options->method;
       facts_.given_bound = options->memory_bound;
+    }
+    if constexpr (runs_on_host<Space>) {
+      lease_ = kept.take();
+      facts_.touched_before = state().touched_cells;
     }
   }
 
@@ -93,9 +111,13 @@ class array_job {
     return result;
   }
 
-  void gather() const {
+  void gather() {
     if constexpr (can_copy && runs_on_host<Space>) {
-      if (lender_.way == route::host) lender_.copies->finish(space_, lender_.target);
+      if (lender_.way != route::copy && lender_.way != route::pages) return;
+      const std::int64_t pages = lender_.way == route::copy
+                                     ? lender_.copies->finish(space_, lender_.target)
+                                     : lender_.pages->finish(space_, lender_.target);
+      state().touched_cells = pages * page_geometry::cells_in_page;
     }
   }
 
@@ -106,29 +128,49 @@ class array_job {
   void throw_if_failed() const {}
 
  private:
+  host_state<Op, DataType, Policy>& state() { return lease_ ? *lease_ : spare_; }
+
+  // The other method's memory goes first. Pages also serve where whole copies are refused.
   void begin_host_copies(scatter_method method) {
-    // Whole copies are small, so their layout matters less than a kernel that knows it.
-    const bool is_whole = method == scatter_method::private_copies;
-    const packing order = is_whole ? packing::row_major : lender_.target.shape.nearest_packing();
-    lease_ = kept_.take();
-    std::unique_ptr<copies_type>& copies = lease_ ? *lease_ : spare_;
-    if (!copies || copies->plan().is_whole != is_whole) {
-      copies.reset();
-      copies = std::make_unique<copies_type>(
-          space_, lender_.target, copies_type::contents::users,
-          host_copy_plan{is_whole, order, updates_that_pay_for_a_page, facts_.memory_bound()});
+    auto& [copies, pages, touched_cells] = state();
+    if (method == scatter_method::private_copies && !copies) {
+      pages.reset();
+      copies = make_whole_copies();
     }
-    copies->begin();
-    lender_.way = route::host;
-    lender_.copies = copies.get();
+    if (method == scatter_method::private_copies && copies) {
+      copies->begin();
+      lender_.way = route::copy;
+      lender_.copies = copies.get();
+      return;
+    }
+    copies.reset();
+    if (!pages) {
+      pages = std::make_unique<pages_type>(space_, lender_.target, updates_that_pay_for_a_page,
+                                           facts_.memory_bound());
+    }
+    pages->begin();
+    lender_.way = route::pages;
+    lender_.pages = pages.get();
+  }
+
+  std::unique_ptr<copies_type> make_whole_copies() const try {
+    // The kernel is fastest on row-major copies. They follow the target only where its neighbours
+    // would otherwise lie far apart, in more memory than a cache holds.
+    const auto& shape = lender_.target.shape;
+    const bool keeps_order =
+        facts_.bytes() > std::size_t{1} << 20 && !(shape.length == 2 && pages_by_row<DataType>);
+    return std::make_unique<copies_type>(space_, shape,
+                                         keeps_order ? shape.nearest_packing() : packing::row_major,
+                                         facts_.memory_bound());
+  } catch (const std::bad_alloc&) {
+    return nullptr;
   }
 
   Space space_;
   lender lender_;
   target_facts facts_;
-  kept_copies<Op, DataType, Policy> kept_;
   typename kept_copies<Op, DataType, Policy>::lease lease_;
-  std::unique_ptr<copies_type> spare_;  // If another call is using the kept ones.
+  host_state<Op, DataType, Policy> spare_;  // If another call is using the kept one.
 };
 
 }  // namespace floatomic::detail

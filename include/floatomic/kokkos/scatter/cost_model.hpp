@@ -1,13 +1,13 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 #pragma once
 
+#include <floatomic/kokkos/scatter/reserved_memory.hpp>
 #include <floatomic/kokkos/scatter_options.hpp>
 
 #include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
-#include <limits>
 #include <optional>
 
 // Every choice of a scatter's method, as pure functions of sizes and counts. The figures come from
@@ -24,6 +24,8 @@ struct target_facts {
   bool needs_atomics = true;  // Even on one thread, as others may be using the target.
   scatter_method asked = scatter_method::automatic;
   std::optional<std::size_t> given_bound;
+  // The cells of the pages that host threads touched in its last call, once for each thread.
+  std::optional<std::int64_t> touched_before;
 
   bool is_automatic() const { return asked == scatter_method::automatic; }
   std::size_t bytes() const { return static_cast<std::size_t>(cells) * cell_bytes; }
@@ -52,12 +54,16 @@ struct host_facts {
 // for a page bounds the loss on both sides: on a page with few updates, and on one with many.
 inline constexpr int updates_that_pay_for_a_page = 24;
 
-// Whole copies need no look-up, which wins while filling and merging them is cheap. Two of them
-// take no more memory than pages would.
-inline bool prefers_whole_copies(std::size_t bytes, int threads) {
-  return threads <= 2 ||
-         (bytes <= std::size_t{4} << 20 &&
-          bytes * static_cast<std::size_t>(threads) <= scatter_options{}.memory_bound);
+// How the threads' whole copies get their memory.
+inline reservation reservation_for(std::size_t bytes, int threads) {
+  constexpr std::size_t mebibyte = 1 << 20;
+  const auto count = static_cast<std::size_t>(threads);
+  // A target that is made anew for each kernel would spend its time in page faults, which the
+  // allocator spares a small block. Two copies take little more memory than their touched pages.
+  if (bytes * count <= 32 * mebibyte && (bytes <= 2 * mebibyte || threads <= 2))
+    return reservation::ordinary;
+  // A thread's band ends inside a huge page on either side.
+  return bytes >= count * 4 * mebibyte ? reservation::sparse_huge : reservation::sparse;
 }
 
 inline scatter_method choose_on_host(const target_facts& target, const host_facts& host) {
@@ -78,16 +84,25 @@ inline scatter_method choose_on_host(const target_facts& target, const host_fact
     return fits ? target.asked : scatter_method::atomics;
   }
 
-  const std::int64_t calls = host.calls.value_or(std::numeric_limits<std::int64_t>::max());
-  const std::int64_t copied_cells = host.threads * target.cells;
-  const bool is_small = prefers_whole_copies(target.bytes(), host.threads);
+  const std::int64_t all_cells = host.threads * target.cells;
+  const bool are_small = reservation_for(target.bytes(), host.threads) == reservation::ordinary;
   // The copies of a min or max pay only if they are updated many times over.
   if (target.selects) {
-    const bool pays = host.calls ? calls >= 8 * copied_cells : is_small;
+    const bool pays = host.calls ? *host.calls >= 8 * all_cells : are_small || host.threads <= 2;
     return copies_fit && pays ? scatter_method::private_copies : scatter_method::atomics;
   }
-  // A call, with its few atomic adds, costs about as much as merging 64 cells.
-  if (copies_fit && is_small && calls >= copied_cells / 64) return scatter_method::private_copies;
+  // Until a call has shown otherwise, every thread may touch every page. A bound that was given
+  // must hold even if the input changes, but the default one need not.
+  const std::int64_t touched = std::min(all_cells, target.touched_before.value_or(all_cells));
+  const bool touched_fit =
+      !target.given_bound &&
+      static_cast<std::size_t>(touched) * target.cell_bytes <= target.memory_bound();
+  // A call, with its atomic adds, costs at least as much as merging so many cells, in the cache or
+  // outside it. A team policy is taken to update each cell.
+  const std::int64_t cells_for_a_call = are_small ? 32 : 16;
+  const std::int64_t calls = host.calls.value_or(target.cells);
+  if ((copies_fit || touched_fit) && calls >= touched / cells_for_a_call)
+    return scatter_method::private_copies;
   // Pages have little to lose but the clearing and scanning of their tables.
   return pages_fit && calls >= target.cells / 256 ? scatter_method::private_pages
                                                   : scatter_method::atomics;

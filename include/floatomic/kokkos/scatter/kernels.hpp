@@ -43,8 +43,8 @@ KOKKOS_FORCEINLINE_FUNCTION void with_what_is_known(Use use, const Cells&... cel
   if constexpr ((Cells::has_routes || ...)) {
     if ((cells.fits(known::own_row_major) && ...))
       return use(known_constant<known::own_row_major>{});
-    if ((cells.fits(known::host_row_major) && ...))
-      return use(known_constant<known::host_row_major>{});
+    if ((cells.fits(known::copy_row_major) && ...))
+      return use(known_constant<known::copy_row_major>{});
   }
   use(known_constant<known::nothing>{});
 }

@@ -2,7 +2,8 @@
 #pragma once
 
 #include <floatomic/kokkos/detail/accessor.hpp>
-#include <floatomic/kokkos/scatter/host_copies.hpp>
+#include <floatomic/kokkos/scatter/paged_copies.hpp>
+#include <floatomic/kokkos/scatter/whole_copies.hpp>
 
 #include <cstdint>
 #include <type_traits>
@@ -17,7 +18,8 @@ namespace floatomic::detail {
 // Where an update goes.
 enum class route {
   own,     // To cells that nobody else updates, with plain code.
-  host,    // To this host thread's copy, whole or in pages.
+  copy,    // To this host thread's whole copy.
+  pages,   // To this host thread's pages, if it has the one.
   block,   // To a copy that the threads of a GPU block share.
   shared,  // To the target, atomically.
   nowhere  // It is discarded.
@@ -28,37 +30,28 @@ enum class known {
   nothing,
   shared,
   own_row_major,  // Also that the last stride is 1.
-  host_row_major
+  copy_row_major  // Also that the copy has the simplest_shape.
 };
 
 template <known Facts>
 using known_constant = std::integral_constant<known, Facts>;
 
-// With AreIntegersWelcome, the types that ScatterView takes; otherwise those of the atomics.
-template <class Op, class DataType, class Policy, bool AreIntegersWelcome = false>
+template <class Op, class DataType, class Policy>
 struct lent_cells {
   using T = typename cell_array<DataType>::value_type;
   using S = settings_of<Policy>;
-  using copies_type = host_copies<Op, DataType, Policy>;
+  using pages_type = paged_copies<Op, DataType, Policy>;
   using shape_type = detail::shape<cell_array<DataType>::rank>;
 
   static constexpr bool has_routes = true;
 
-  template <class By>
-  static KOKKOS_FUNCTION constexpr bool can_contribute() {
-    if constexpr (AreIntegersWelcome) {
-      return can_update_internally<By, T, S>;
-    } else {
-      return can_update<By, T, S, false>;
-    }
-  }
-
   // Where the updates go. It holds no reference to the accessor, and so may outlive it.
   struct destination {
     route way;
-    T* data;  // On the host route, null unless the copy is whole.
-    T* const* pages;
-    copies_type* copies;
+    T* data;
+    page_mark* marks;  // On the copy route.
+    T* const* table;   // These two on the pages route.
+    pages_type* pages;
   };
 
   struct cell {
@@ -68,13 +61,13 @@ struct lent_cells {
 
     template <class By>
     KOKKOS_FORCEINLINE_FUNCTION void contribute([[maybe_unused]] const T& x) const {
-      if constexpr (can_contribute<By>()) {
-        if (to.way == route::own || (to.way == route::host && to.data != nullptr)) {
+      if constexpr (can_update<By, T, S, false>) {
+        if (to.way == route::own) {
           update<By, thread_scope>(to.data + row_start, x);
         } else if (to.way == route::shared) {
           detail::update<By, false, S>(to.data + row_start + in_row, x);
-        } else if (to.way == route::host) {
-          update_page<By>(x);
+        } else if (to.way == route::copy || to.way == route::pages) {
+          update_on_host<By>(x);
         } else if (to.way == route::block) {
           update<By, block_scope>(to.data + row_start, x);
         }
@@ -88,14 +81,16 @@ struct lent_cells {
     }
 
     template <class By>
-    KOKKOS_FORCEINLINE_FUNCTION void update_page([[maybe_unused]] const T& x) const {
+    KOKKOS_FORCEINLINE_FUNCTION void update_on_host([[maybe_unused]] const T& x) const {
 #if defined(FLOATOMIC_PASS_HOST)
-      if constexpr (AreIntegersWelcome || has_neutral<Op, T>) {
-        T* const page = to.pages[page_geometry::page_of(row_start)];
-        if (__builtin_expect(page != nullptr, 1)) {
-          update<By, thread_scope>(page + page_geometry::in_page(row_start), x);
+      if constexpr (has_neutral<Op, T>) {
+        if (to.way == route::copy) {
+          marked_copy<Op, T, Policy>{to.data, to.marks}.template contribute<By>(row_start, in_row,
+                                                                                x);
+        } else if (T* const row = thread_tables<T>::in(to.table, row_start)) {
+          update<By, thread_scope>(row, x);
         } else {
-          to.copies->template contribute<By>(row_start, in_row, x);
+          to.pages->template contribute<By>(row_start, in_row, x);
         }
       }
 #endif
@@ -107,11 +102,18 @@ struct lent_cells {
   bool has_rows = false;  // As host_copies has.
 
   static KOKKOS_FUNCTION lent_cells in(const cell_array<DataType>& array, route way) {
-    return {{way, array.data, nullptr, nullptr}, array.shape};
+    return {{way, array.data, nullptr, nullptr, nullptr}, array.shape};
   }
 
-  static lent_cells from(copies_type& copies, typename copies_type::loan lent) {
-    return {{route::host, lent.whole, lent.pages, &copies}, copies.shape(), copies.has_rows()};
+  static lent_cells from(const host_copies<DataType>& copies,
+                         const marked_copy<Op, T, Policy>& own) {
+    return {
+        {route::copy, own.cells, own.marks, nullptr, nullptr}, copies.shape(), copies.has_rows()};
+  }
+
+  static lent_cells from(pages_type& pages) {
+    return {
+        {route::pages, nullptr, nullptr, pages.lend(), &pages}, pages.shape(), pages.has_rows()};
   }
 
   KOKKOS_FUNCTION const shape_type& shape() const { return layout; }
@@ -122,14 +124,12 @@ struct lent_cells {
   }
 
   KOKKOS_FUNCTION bool fits(known facts) const {
-    const bool is_own = to.way == route::own || (to.way == route::host && to.data != nullptr);
-    const bool is_row_major = layout.strides[last] == 1;
     switch (facts) {
       case known::shared: return to.way == route::shared;
-      case known::own_row_major: return is_own && is_row_major;
-      case known::host_row_major:
-        return is_row_major &&
-               (is_own || (to.way == route::host && has_rows == pages_by_row<DataType>));
+      case known::own_row_major: return to.way == route::own && layout.strides[last] == 1;
+      case known::copy_row_major:
+        return to.way == route::copy && has_rows == pages_by_row<DataType> &&
+               layout.is_indexed_like(simplest_layout());
       default: return true;
     }
   }
@@ -138,11 +138,13 @@ struct lent_cells {
   template <known Facts>
   KOKKOS_FORCEINLINE_FUNCTION lent_cells assuming(known_constant<Facts> /*facts*/) const {
     lent_cells cells = *this;
-    if constexpr (Facts != known::nothing) {
-      cells.to.way = Facts == known::shared          ? route::shared
-                     : Facts == known::own_row_major ? route::own
-                                                     : route::host;
-      cells.has_rows = Facts == known::host_row_major && pages_by_row<DataType>;
+    if constexpr (Facts == known::copy_row_major) {
+      cells.to.way = route::copy;
+      cells.has_rows = pages_by_row<DataType>;
+      cells.layout = simplest_layout();
+    } else if constexpr (Facts != known::nothing) {
+      cells.to.way = Facts == known::shared ? route::shared : route::own;
+      cells.has_rows = false;
       if constexpr (Facts != known::shared) cells.layout.strides[last] = 1;
     }
     return cells;
@@ -150,6 +152,10 @@ struct lent_cells {
 
  private:
   static constexpr int last = shape_type::length - 1;
+
+  KOKKOS_FORCEINLINE_FUNCTION shape_type simplest_layout() const {
+    return detail::simplest_shape<DataType>(layout, packing::row_major);
+  }
 };
 
 }  // namespace floatomic::detail

@@ -18,6 +18,7 @@ inline constexpr bool shares_target = S::template has<system_scope> || S::acquir
 template <class Op, class T, class Policy>
 struct partial_result {
   using S = settings_of<Policy>;
+  static constexpr bool has_blank_bits = has_neutral<Op, T>;
 
   static KOKKOS_FUNCTION T blank() {
     if constexpr (has_neutral<Op, T>) {

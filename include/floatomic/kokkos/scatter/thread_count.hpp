@@ -46,6 +46,15 @@ thread_count count_threads(const Space& space) {
   }
 }
 
+// False if it cannot be told.
+template <class Space>
+bool is_outside_kernels() {
+#if defined(KOKKOS_ENABLE_OPENMP)
+  if constexpr (std::is_same_v<Space, Kokkos::OpenMP>) return omp_get_level() == 0;
+#endif
+  return false;
+}
+
 // Gives a function that tells a kernel's thread its number. Other teams have the same numbers.
 template <class Space>
 auto thread_numbering(const Space& space) {

@@ -18,8 +18,7 @@
 // the end. The updates of one row then share one look-up.
 //
 // Invariant: a page in the table holds all that this thread has put into it since `clear`, and is
-// blank elsewhere. Cost: a load and a test for each row updated, which is a tenth to a quarter of a
-// kernel that does little else.
+// blank elsewhere. Cost: a load and a test for each row updated.
 namespace floatomic::detail {
 
 struct page_geometry {
@@ -60,7 +59,7 @@ class thread_pages {
       table_[page] = nullptr;
       visits_[page] = 0;
     }
-    lowest_ = geometry.pages(), highest_ = -1;
+    lowest_ = geometry.pages(), highest_ = -1, visited_ = 0;
     return true;
   }
 
@@ -73,8 +72,11 @@ class thread_pages {
   // Counts one more update to a page that is not in the table, and gives the count before it.
   int visit(std::int64_t page) {
     lowest_ = std::min(lowest_, page), highest_ = std::max(highest_, page);
+    visited_ += visits_[page] == 0 ? 1 : 0;
     return visits_[page] < UINT8_MAX ? visits_[page]++ : UINT8_MAX;
   }
+
+  std::int64_t visited() const { return visited_; }
 
   // Puts a visited page into the table. Null if there is no memory for it.
   T* add(std::int64_t page, const T& blank, const page_geometry& geometry, copy_memory& memory) {
@@ -102,6 +104,7 @@ class thread_pages {
   T** table_ = nullptr;
   std::uint8_t* visits_ = nullptr;
   std::int64_t lowest_ = 0, highest_ = -1;  // No page outside these has been visited.
+  std::int64_t visited_ = 0;
   spare_page* spare_ = nullptr;
 };
 

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 #pragma once
 
+#include <algorithm>
 #include <atomic>
 
 // Gives each host thread something of its own, with no trust in thread numbers or counts.
@@ -58,8 +59,14 @@ class thread_seats {
     }
   }
 
+  // Taken or not. No seat from `most()` on has ever been.
+  Content& operator[](int i) { return seats_[i].content; }
+  const Content& operator[](int i) const { return seats_[i].content; }
+  int most() const { return std::max(most_, size()); }
+
   // The contents stay, for the next owners to use again.
   void clear() {
+    most_ = most();
     for (int i = 0, end = size_.exchange(0); i < end; ++i) seats_[i].owner = nullptr;
   }
 
@@ -76,6 +83,7 @@ class thread_seats {
 
   seat seats_[capacity];
   std::atomic<int> size_{0};  // No seat from here on is taken.
+  int most_ = 0;
 };
 
 }  // namespace floatomic::detail

@@ -1,56 +1,23 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 #pragma once
 
-#include <floatomic/kokkos/scatter/cost_model.hpp>
-#include <floatomic/kokkos/scatter/lent_cells.hpp>
+#include <floatomic/kokkos/scatter/thread_accessor.hpp>
 #include <floatomic/kokkos/scatter/view_in_place.hpp>
 
 #include <cstddef>
 #include <limits>
 #include <string>
 #include <type_traits>
+#include <utility>
 
 // The inside of a ScatterView with ScatterDuplicated: nothing reaches the user's View before
 // `contribute`.
 //
 // It owns one array of the View's shape. On a GPU all threads update that atomically. On the host
-// each thread has a private copy, and the array only takes what has no private cell to go to.
+// each thread has a private copy, and the array is not even written until `subview` or `resize`
+// needs it.
 // Invariant: the array and the copies together hold all that was given since the last reset.
 namespace floatomic::detail {
-
-// The updates of one host thread. A copy of it may reach another thread, so it starts with no
-// private cells, and finds those of the thread that uses it at each update.
-template <class Op, class DataType, packing Order>
-class thread_accessor : public scatter_accessor<Op, lent_cells<Op, DataType, policy<>, true>> {
-  using cells = lent_cells<Op, DataType, policy<>, true>;
-  using base = scatter_accessor<Op, cells>;
-  using copies_type = typename cells::copies_type;
-
- public:
-  KOKKOS_FORCEINLINE_FUNCTION explicit thread_accessor(copies_type* copies)
-      : base(borrow(copies, true)), copies_(copies) {}
-  KOKKOS_FUNCTION thread_accessor(const thread_accessor& other)
-      : base(borrow(other.copies_, false)), copies_(other.copies_) {}
-  thread_accessor(thread_accessor&&) noexcept = default;
-  void operator=(const thread_accessor&) = delete;
-
- private:
-  // The constants let the compiler drop the other routes and a multiplication.
-  static KOKKOS_FORCEINLINE_FUNCTION cells borrow([[maybe_unused]] copies_type* copies,
-                                                  [[maybe_unused]] bool is_for_this_thread) {
-    cells lent{};
-#if defined(FLOATOMIC_PASS_HOST)
-    lent = cells::from(*copies, is_for_this_thread ? copies->lend() : copies->lend_nothing());
-#endif
-    lent.has_rows = Order == packing::row_major && pages_by_row<DataType>;
-    lent.layout.strides[Order == packing::row_major ? lent.layout.length - 1 : 0] = 1;
-    lent.layout.offset_of_zeros = 0;
-    for (std::int64_t& first : lent.layout.first_indices) first = 0;
-    return lent;
-  }
-
-  copies_type* copies_;
-};
 
 // Lets a View own an object of the host, and count its references as it does for any memory.
 template <class T>
@@ -67,6 +34,12 @@ struct host_owner {
   }
 };
 
+template <class Op, class DataType>
+struct duplicates : whole_copies<Op, DataType, policy<>> {
+  using whole_copies<Op, DataType, policy<>>::whole_copies;
+  bool is_array_written = false;  // Until then it counts as blank.
+};
+
 template <class Op, class View>
 class view_duplicated {
   using space_type = typename View::execution_space;
@@ -74,7 +47,7 @@ class view_duplicated {
   using data_type = typename View::data_type;
   using array = cell_array<data_type>;
   using partial = partial_result<Op, T, policy<>>;
-  using copies_type = host_copies<Op, data_type, policy<>>;
+  using copies_type = duplicates<Op, data_type>;
   static constexpr bool on_host = runs_on_host<space_type>;
   static constexpr packing order = std::is_same_v<typename View::array_layout, Kokkos::LayoutLeft>
                                        ? packing::column_major
@@ -88,7 +61,7 @@ class view_duplicated {
       : view_(other.view_), owner_(other.owner_), copies_(other.copies_) {}
 
   static view_duplicated over(const space_type& space, const View& view) {
-    return view_duplicated(space, View(uninitialized("duplicated_" + view.label()), view.layout()));
+    return over(space, view, std::make_index_sequence<View::rank_dynamic>{});
   }
 
   template <class Properties, class... Extents>
@@ -106,7 +79,7 @@ class view_duplicated {
   template <class Contribution>
   KOKKOS_FORCEINLINE_FUNCTION auto access() const {
     if constexpr (on_host) {
-      return thread_accessor<Op, data_type, order>(copies_);
+      return thread_accessor<Op, data_type, order, space_type>(copies_);
     } else {
       return view_accessor<Op, View, device_scope>(view_);
     }
@@ -116,7 +89,7 @@ class view_duplicated {
 
   View subview() const {
     if constexpr (on_host) {
-      if (copies_ != nullptr) copies_->prepare_shared();
+      if (copies_ != nullptr) write_array(space_type());
     }
     return view_;
   }
@@ -127,8 +100,8 @@ class view_duplicated {
     bool holds_updates = true;
     if constexpr (on_host) {
       space.fence();
-      if (target.data == own.data) copies_->prepare_shared();
-      holds_updates = copies_->is_shared_ready();
+      if (target.data == own.data) write_array(space);
+      holds_updates = copies_->is_array_written;
     }
     if (holds_updates && target.data != own.data)
       detail::combine_cells<Op>(space, target, own, partial::blank());
@@ -139,8 +112,8 @@ class view_duplicated {
     if (!view_.is_allocated()) return;
     if constexpr (on_host) {
       space.fence();
-      copies_->begin();
-      if (!keeps_view) copies_->forget_shared();
+      copies_->clear(space);
+      copies_->is_array_written &= keeps_view;
     } else {
       if (!keeps_view) detail::fill_cells(space, cells(), partial::blank());
     }
@@ -179,16 +152,28 @@ class view_duplicated {
     return Kokkos::view_alloc(Kokkos::WithoutInitializing, label);
   }
 
+  // By extents, as the layout of a subview may have gaps.
+  template <std::size_t... Dimension>
+  static view_duplicated over(const space_type& space, const View& view,
+                              std::index_sequence<Dimension...> /*dynamic*/) {
+    return view_duplicated(
+        space, View(uninitialized("duplicated_" + view.label()), view.extent(Dimension)...));
+  }
+
   view_duplicated(const space_type& space, const View& own) : view_(own) {
     if constexpr (on_host) {
-      const bool is_whole = detail::prefers_whole_copies(view_.size() * sizeof(T),
-                                                         detail::count_threads(space).expected);
       owner_ = decltype(owner_)("floatomic::scatter::copies");
       copies_ = owner_().object =
-          new copies_type(space, cells(), copies_type::contents::undefined,
-                          {is_whole, order, 0, std::numeric_limits<std::size_t>::max()});
+          new copies_type(space, cells().shape, order, std::numeric_limits<std::size_t>::max());
     }
     reset(space, false);
+  }
+
+  void write_array(const space_type& space) const {
+    if (copies_->is_array_written) return;
+    detail::fill_cells(space, cells(), partial::blank());
+    space.fence();
+    copies_->is_array_written = true;
   }
 
   array cells() const { return array::template of<space_type>(view_); }

@@ -118,14 +118,14 @@ class Kokkos::Experimental::ScatterView<DataType, Layout, DeviceType, Op,
   original_view_type subview() const { return inside_.subview(); }
   KOKKOS_FUNCTION bool is_allocated() const { return inside_.view().is_allocated(); }
 
-  template <class... Arguments>
-  void contribute_into(const Kokkos::View<Arguments...>& destination) const {
+  template <class View>
+  void contribute_into(const View& destination) const {
     contribute_into(execution_space(), destination);
   }
 
   // A reproducible one may be given mpi::ranks.
-  template <class... Arguments, class... Ranks>
-  void contribute_into(const execution_space& space, const Kokkos::View<Arguments...>& destination,
+  template <class View, class... Ranks>
+  void contribute_into(const execution_space& space, const View& destination,
                        const Ranks&... ranks) const {
     using array = floatomic::detail::cell_array<typename original_view_type::data_type>;
     inside_.contribute_into(space, array::template of<execution_space>(destination), ranks...);
