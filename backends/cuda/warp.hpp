@@ -45,11 +45,23 @@ class guessing_warp : public Warp {
   // Whether ten lanes share the cell of one near the middle. Memory takes a turn for each lane on
   // the busiest cell, and ten turns of an integer instruction last as long as a fold.
   static FLOATOMIC_FUNCTION bool ten_share(const void* cell) {
-    const mask lanes = Warp::bare_active(), lower = lanes & 0x1ffffU;
-    const std::uint32_t word = low_word(cell);
-    const std::uint32_t probe =
-        Warp::shuffle(lanes, word, Warp::highest(lower != 0 ? lower : lanes));
+    const mask lanes = Warp::bare_active();
+    const std::uint32_t word = low_word(cell), probe = Warp::shuffle(lanes, word, middle(lanes));
     return Warp::count(Warp::ballot(lanes, word == probe)) >= 10;
+  }
+
+  // Whether other warps seem to want the same cells: most lanes share one, or they are unsorted and
+  // either near each other or not all different. It is rougher and quicker than looks_crowded.
+  static FLOATOMIC_FUNCTION bool looks_hot(const void* cell) {
+    const mask lanes = Warp::bare_active();
+    const int probe = middle(lanes);
+    const std::uint32_t offset = low_word(cell) - Warp::shuffle(lanes, low_word(cell), probe);
+    const mask others = Warp::ballot(lanes, offset != 0), earlier = others & ((1U << probe) - 1);
+    const mask above = Warp::ballot(lanes, offset - 1 < 1U << 31);
+    const int sharing = Warp::count(lanes ^ others);
+    if (above == earlier || above == (others ^ earlier))
+      return sharing > 1 && 8 * sharing >= 5 * Warp::count(lanes);
+    return sharing > 1 || Warp::ballot(lanes, offset + cache_bytes > 2 * cache_bytes) == 0;
   }
 
   // Whether the lanes seem to have fewer than half as many cells, wherever those lie. They throw
@@ -100,6 +112,11 @@ class guessing_warp : public Warp {
   static constexpr mask all = ~mask{0};
   static constexpr std::uint32_t cache_bytes = 256 << 10;  // A block's.
   static constexpr std::uint32_t few_lines = 1 << 10;
+
+  static FLOATOMIC_FUNCTION int middle(mask lanes) {
+    const mask lower = lanes & 0x1ffffU;
+    return Warp::highest(lower != 0 ? lower : lanes);
+  }
 
   static FLOATOMIC_FUNCTION std::uint32_t low_word(const void* cell) {
     return static_cast<std::uint32_t>(reinterpret_cast<std::uintptr_t>(cell));

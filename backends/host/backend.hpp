@@ -27,7 +27,7 @@ class pause_backoff : public no_backoff {
   int pauses_ = 16;
 };
 
-// The compiler would supply a CAS loop, which neither backs off nor skips a needless write.
+// The compiler would supply a CAS loop.
 inline constexpr bool returns_old_bits = false;
 #else
 using pause_backoff = no_backoff;

@@ -252,8 +252,8 @@ void add_family_rows(const std::shared_ptr<arrays>& store) {
   add_family_row<int, atomic_nand_call>(store, "int", operands::minus_ones, loop);
   add_family_row<unsigned, atomic_lshift_call>(store, "unsigned", operands::seldom_one, loop);
   add_family_row<int, atomic_rshift_call>(store, "int", operands::seldom_one, loop);
-  // Kokkos adds signed ones in a CAS loop on a GPU, which would flatter us.
-  add_common_rows<word64>(store, "uint64");
+  // On a GPU, Kokkos adds the other 64-bit types in a CAS loop, which would flatter us.
+  add_common_rows<std::uint64_t>(store, "uint64");
   add_common_rows<std::uint8_t>(store, "uint8");
   add_family_row<double, atomic_mul_call>(store, "double", operands::minus_ones, loop);
   add_family_row<double, atomic_div_call>(store, "double", operands::minus_ones, loop);

@@ -74,5 +74,20 @@ TEST(Guesses, FewCellsLookCrowded) {
   EXPECT_FALSE(answer(crowded, one_cell, bit(5)));
 }
 
+TEST(Guesses, AnIntegerInstructionIsSparedOnlyOnHotCells) {
+  EXPECT_TRUE(answer(sm_90::ten_share, one_cell));
+  EXPECT_FALSE(answer(sm_90::ten_share, one_cell, 0xff000000));
+  for (const pattern cells : {in_order, in_runs, periodic}) {
+    EXPECT_FALSE(answer(sm_90::ten_share, cells));
+  }
+  for (const pattern cells : {one_cell, periodic, scattered_and_few}) {
+    EXPECT_TRUE(answer(sm_90::looks_hot, cells));
+  }
+  for (const pattern cells : {in_order, reversed, in_runs, scattered}) {
+    EXPECT_FALSE(answer(sm_90::looks_hot, cells));
+  }
+  EXPECT_FALSE(answer(sm_90::looks_hot, one_cell, bit(5)));
+}
+
 }  // namespace
 }  // namespace waves

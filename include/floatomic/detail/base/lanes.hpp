@@ -18,7 +18,7 @@
 //   bool repeat_often(address, size)      the same, where it pays only if most lanes share cells
 //   bool match_pays(mask, uint32_t word, uint32_t neighbours_word, size)   a vote under that mask
 //   bool ten_share(address)       the same, before an integer's instruction
-//   bool looks_crowded(address, size)     a guess that the cell is hot
+//   bool looks_hot(address)       a guess that other warps want the same cells
 //   spread survey(address)        unknown, unless all lanes are here and get the same answer
 // If `reduces` as well:
 //   uint32_t greatest(mask, uint32_t)

@@ -28,7 +28,7 @@ FLOATOMIC_FUNCTION bool is_worth_folding([[maybe_unused]] const Cell* cell) {
 template <class Lanes, class Cell>
 FLOATOMIC_FUNCTION bool may_be_hot([[maybe_unused]] const Cell* cell) {
   if constexpr (Lanes::matches) {
-    return Lanes::looks_crowded(cell, sizeof(Cell));
+    return Lanes::looks_hot(cell);
   } else {
     return true;
   }

@@ -41,7 +41,7 @@ enum class reading {
   never,
   in_cas_loop,  // With no lanes to fold in between, the loop's own comparison serves.
   first,
-  if_crowded,   // Only where the lanes' addresses suggest a hot cell.
+  if_hot,       // Neither a read nor a fold, unless the lanes' addresses suggest a hot cell.
   after_survey  // The lanes look at their addresses, and may skip the read or the fold.
 };
 
@@ -125,7 +125,7 @@ FLOATOMIC_FUNCTION constexpr writing plan_writing() {
 
 // An integer's instruction is so quick that a read or a fold takes longer, unless the cell is hot.
 FLOATOMIC_FUNCTION constexpr void spare_integer_instruction(update_plan& chosen) {
-  if (chosen.reads != reading::never) chosen.reads = reading::if_crowded;
+  if (chosen.reads != reading::never) chosen.reads = reading::if_hot;
   if (chosen.folds != folding::never) chosen.folds = folding::if_ten_share;
   chosen.is_direct_in_scratch = true;
 }

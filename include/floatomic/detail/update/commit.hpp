@@ -5,6 +5,8 @@
 #include <floatomic/detail/update/cas_loop.hpp>
 #include <floatomic/detail/update/integer_order.hpp>
 
+#include <type_traits>
+
 // The last step of an update: one read-modify-write of one word, as the plan has it for the cell's
 // region. A fast way that does not apply to this value falls back on the CAS loop.
 namespace floatomic::detail {
@@ -53,7 +55,10 @@ FLOATOMIC_FUNCTION T commit_by(T* cell, T value, [[maybe_unused]] word_of<T> see
     return detail::cas_loop_from<P, S>(cell, seen, change_by<Call, T>{value});
   } else if constexpr (Writes == writing::cas_loop && !plan_of<Call, T>().backs_off) {
     seen = detail::load_word<P, typename S::template with<relaxed>>(cell);
-    return detail::cas_loop_from<P, S>(cell, seen, change_by<Call, T>{value});
+    // A CPU loses more by mispredicting whether the cell changes than it saves by not writing.
+    using writes =
+        std::conditional_t<std::is_void_v<typename P::lanes>, typename S::template with<direct>, S>;
+    return detail::cas_loop_from<P, writes>(cell, seen, change_by<Call, T>{value});
   } else {
     if constexpr (Writes == writing::instruction_unless_tiny) {
       if (!tiny_sum<T>::is_tiny(value)) return detail::issue_instruction<Call>(cell, value);

@@ -24,6 +24,9 @@ FLOATOMIC_FUNCTION T update_one_word(T* cell, T value) {
   if constexpr (chosen.is_direct_in_scratch) {
     if (!P::is_global(cell)) return detail::commit<Call>(cell, value);
   }
+  if constexpr (chosen.reads == reading::if_hot) {
+    if (!detail::may_be_hot<typename P::lanes>(cell)) return detail::commit<Call>(cell, value);
+  }
 
   [[maybe_unused]] spread cells = spread::unknown;
   if constexpr (chosen.reads == reading::after_survey)
@@ -33,11 +36,7 @@ FLOATOMIC_FUNCTION T update_one_word(T* cell, T value) {
   if constexpr (chosen.reads == reading::in_cas_loop) {
     seen = detail::load_cached_word<P, typename Call::settings>(cell);
   } else if constexpr (chosen.reads != reading::never) {
-    bool reads = true;
-    if constexpr (chosen.reads == reading::if_crowded)
-      reads = detail::may_be_hot<typename P::lanes>(cell);
-    if (reads && detail::loses_to_read<Call>(cell, value, cells, seen))
-      return detail::from_bytes<T>(seen);
+    if (detail::loses_to_read<Call>(cell, value, cells, seen)) return detail::from_bytes<T>(seen);
   }
 
   if constexpr (chosen.folds == folding::never) {

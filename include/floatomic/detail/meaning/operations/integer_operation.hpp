@@ -17,7 +17,7 @@ struct integer_operation : basic_operation {
   static constexpr bool trusts_neutral = false;
 
  protected:
-  // Ends an `apply`. An integer that stays as it is then costs a CAS loop only its read.
+  // Ends an `apply`. An integer that stays as it is need not be written.
   template <class T, class Result>
   static FLOATOMIC_FUNCTION bool replace(T& cell, const Result& result) {
     const T next = static_cast<T>(result);
