@@ -42,7 +42,7 @@ FLOATOMIC_FUNCTION T operand_of(operands kind, int i, int slot) {
     case operands::odd: return static_cast<T>(noise | 1);
     case operands::one_bit: return static_cast<T>(bit);
     case operands::all_but_one_bit: return static_cast<T>(~bit);
-    case operands::slot: return static_cast<T>(slot + 100);
+    case operands::slot: return static_cast<T>(100 + static_cast<word64>(slot));
     case operands::ones: return 1;
     case operands::minus_ones: return static_cast<T>(-1);
     default: return noise % 16 == 0;
@@ -90,7 +90,7 @@ struct directly {
   using policy = floatomic::policy<floatomic::direct>;
 };
 struct by_kokkos {
-  static constexpr const char* name = "Kokkos";
+  [[maybe_unused]] static constexpr const char* name = "Kokkos";
 };
 
 #if defined(KOKKOS_IS_PEER)

@@ -60,6 +60,9 @@ auto* without_atomic_trait() {
   }
 }
 
+template <class T>
+using extent_or_layout = std::conditional_t<std::is_integral_v<T>, std::size_t, T>;
+
 }  // namespace detail
 
 /// A View whose elements are updated atomically. It shares the View's memory.
@@ -84,10 +87,10 @@ class atomic_view {
   /// As the View's constructors: over memory that exists, or with a new allocation.
   template <class... Extents>
   KOKKOS_FUNCTION explicit atomic_view(value_type* cells, const Extents&... extents)
-      : view_(cells, extents...) {}
+      : view_(cells, detail::extent_or_layout<Extents>(extents)...) {}
   template <class... Extents>
   explicit atomic_view(const std::string& label, const Extents&... extents)
-      : view_(label, extents...) {}
+      : view_(label, detail::extent_or_layout<Extents>(extents)...) {}
 
   template <class... Indices>
   KOKKOS_FUNCTION reference_type operator()(Indices... indices) const {

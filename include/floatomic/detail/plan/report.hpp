@@ -47,15 +47,14 @@ struct which_method {
   template <bool Compares>
   static FLOATOMIC_FUNCTION constexpr method of_exchange() {
     using P = active_primitives<S>;
-    if constexpr (exchange_misuse<T, S, Compares> != misuse::none) {
+    constexpr bool fits = S::in_thread || moves_per_member<T, S> || fits_one_word<P, T>;
+    if constexpr (exchange_misuse<T, S, Compares> != misuse::none || !fits) {
       return detail::bare_method(technique::unavailable);
     } else if constexpr (S::in_thread) {
       return detail::bare_method(technique::plain);
     } else if constexpr (moves_per_member<T, S>) {
       return {which_method<S, member_of<T>>::template of_exchange<false>().uses, true, false,
               false};
-    } else if constexpr (!fits_one_word<P, T>) {
-      return detail::bare_method(technique::unavailable);
     } else {
       constexpr bool is_native =
           Compares ? sizeof(T) >= P::narrowest_word : swaps_natively<P, S, T>;
