@@ -44,8 +44,16 @@ auto create_scatter_view(const Kokkos::View<DataType, Properties...>& view) {
   using contribution =
       std::conditional_t<std::is_void_v<Contribution>,
                          detail::default_contribution<device, duplication>, Contribution>;
-  return ScatterView<DataType, typename view_type::array_layout, device, Op, duplication,
-                     contribution>(view);
+  using result =
+      ScatterView<typename view_type::non_const_data_type, typename view_type::array_layout, device,
+                  Op, duplication, contribution>;
+  constexpr bool is_writable = !std::is_const_v<typename view_type::value_type>;
+  static_assert(is_writable, "floatomic: a ScatterView needs a View whose cells are not const");
+  if constexpr (is_writable) {
+    return result(view);
+  } else {
+    return result();
+  }
 }
 
 template <class Op, class DataType, class... Properties>
@@ -97,3 +105,13 @@ void contribute(const Kokkos::View<ViewArguments...>& destination,
 }
 
 }  // namespace floatomic
+
+// Kokkos' trait, which only its newer versions define.
+namespace Kokkos::Experimental {
+template <class>
+struct is_scatter_view;
+template <class... Arguments>
+struct is_scatter_view<floatomic::ScatterView<Arguments...>> : std::true_type {};
+template <class... Arguments>
+struct is_scatter_view<const floatomic::ScatterView<Arguments...>> : std::true_type {};
+}  // namespace Kokkos::Experimental

@@ -10,6 +10,19 @@
 #include <stdexcept>
 #include <type_traits>
 
+// Stands in for the trait that Cabana's particle-to-grid functions assert.
+namespace Cabana::Grid::P2G {
+template <class>
+struct is_scatter_view : std::false_type {};
+}  // namespace Cabana::Grid::P2G
+
+// clang-format off
+template <class... A> struct Cabana::Grid::P2G::is_scatter_view<floatomic::ScatterView<A...>> : std::true_type {};
+// clang-format on
+
+static_assert(Cabana::Grid::P2G::is_scatter_view<floatomic::ScatterView<double****>>::value);
+static_assert(Kokkos::Experimental::is_scatter_view<const floatomic::ScatterView<int*>>::value);
+
 namespace kokkos_test {
 
 namespace ke = Kokkos::Experimental;
@@ -85,6 +98,15 @@ TEST(ScatterView, TakesOurValueTypes) {
                         {{2, 3}, {2, 7}, {2, 7}}));
 }
 
+TEST(ScatterView, DuplicatesAColumn) {
+  const Kokkos::View<double**, Kokkos::LayoutRight> table("table", 2, 3);
+  const auto column = Kokkos::subview(table, Kokkos::ALL, 1);
+  const auto scatter = fa::create_scatter_view<ke::ScatterSum, ke::ScatterDuplicated>(column);
+  update_with(scatter, std::vector<double>{1, 2});
+  fa::contribute(column, scatter);
+  EXPECT_EQ(download(table), (std::vector<double>{0, 100, 0, 0, 200, 0}));
+}
+
 TEST(ScatterView, RefusesADestinationThatIsTooSmall) {
   const scatter_of<ke::ScatterSum, ke::ScatterDuplicated> scatter("sums", 3);
   update_with(scatter, std::vector<double>{1, 2, 3});
@@ -93,6 +115,28 @@ TEST(ScatterView, RefusesADestinationThatIsTooSmall) {
   fa::contribute(large, scatter);
   EXPECT_EQ(download(small), (std::vector<double>{0, 0}));
   EXPECT_EQ(download(large), (std::vector<double>{100, 200, 300, 0}));
+}
+
+// Row 170 begins on one page and ends on the next. The two types mark different ones.
+template <class Scatter>
+void add_across_pages(const Scatter& scatter) {
+  Kokkos::parallel_for(1, KOKKOS_LAMBDA(int) { scatter.access()(170, 2) += 1; });
+}
+
+TEST(ScatterView, ConvertsBetweenFixedAndDynamicExtents) {
+  using layout = Kokkos::LayoutRight;
+  using fixed = fa::ScatterView<double* [3], layout, space, ke::ScatterSum, ke::ScatterDuplicated>;
+  using dynamic =
+      fa::ScatterView<double**, layout, space::device_type, ke::ScatterSum, ke::ScatterDuplicated>;
+  const Kokkos::View<double**, layout> cells("cells", 400, 3);
+  fixed first(cells);
+  dynamic second(cells);
+  for (int step = 0; step < 2; ++step) {
+    add_across_pages(dynamic(first)), add_across_pages(fixed(second));
+    contribute(cells, first), contribute(cells, second);
+    first.reset(), second.reset();
+  }
+  EXPECT_EQ(download(cells)[512], 4);
 }
 
 // As in molecular dynamics: several ScatterViews in a tagged functor that also reduces. They are

@@ -12,13 +12,15 @@
 #include <floatomic/kokkos.hpp>
 
 // Only these need it, and it is slow to compile.
-#if defined(TARGET_FOR_TAG) || defined(ORDINARY_VIEW_OVER_RANKS) || defined(REMEDIES)
+#if defined(TARGET_FOR_TAG) || defined(ORDINARY_VIEW_OVER_RANKS) || defined(REMEDIES) || \
+    defined(TAGS_IN_WRONG_ORDER) || defined(ACCESS_WITH_WRONG_TAG) || defined(SCATTER_VIEW_OF_CONST)
 #include <floatomic/scatter_view.hpp>
 #endif
 
 #include <vector>
 
 namespace fa = floatomic;
+namespace ke = Kokkos::Experimental;
 
 struct ordered {
   int rank;
@@ -184,6 +186,24 @@ void misuse([[maybe_unused]] const Kokkos::View<double*>& view,
   fa::create_scatter_view<fa::ScatterSum<double*>>(view);
 #elif defined(REMEDIES)
   fa::create_scatter_view<Kokkos::Experimental::ScatterSum>(view);
+#endif
+
+#if defined(TAGS_IN_WRONG_ORDER)  // come ScatterDuplicated or ScatterNonDuplicated, and then
+  fa::create_scatter_view<ke::ScatterSum, ke::ScatterAtomic, ke::ScatterDuplicated>(view);
+#elif defined(REMEDIES)
+  fa::create_scatter_view<ke::ScatterSum, ke::ScatterDuplicated, ke::ScatterAtomic>(view);
+#endif
+
+#if defined(ACCESS_WITH_WRONG_TAG)  // access takes Kokkos::Experimental::ScatterAtomic
+  fa::create_scatter_view(view).access<ke::ScatterDuplicated>()(0) += 1;
+#elif defined(REMEDIES)
+  fa::create_scatter_view(view).access<ke::ScatterAtomic>()(0) += 1;
+#endif
+
+#if defined(SCATTER_VIEW_OF_CONST)  // needs a View whose cells are not const
+  fa::create_scatter_view(Kokkos::View<const double*>(view)).access()(0) += 1;
+#elif defined(REMEDIES)
+  fa::create_scatter_view(view).access()(0) += 1;
 #endif
 
 #if defined(REPRODUCIBLE_INTEGERS)  // reproducible sums take floats, doubles

@@ -161,7 +161,7 @@ class array_job {
         facts_.bytes() > std::size_t{1} << 20 && !(shape.length == 2 && pages_by_row<DataType>);
     return std::make_unique<copies_type>(space_, shape,
                                          keeps_order ? shape.nearest_packing() : packing::row_major,
-                                         facts_.memory_bound());
+                                         pages_by_row<DataType>, facts_.memory_bound());
   } catch (const std::bad_alloc&) {
     return nullptr;
   }

@@ -55,9 +55,10 @@ class host_copies {
   using shape_type = detail::shape<array::rank>;
 
   template <class Space>
-  host_copies(const Space& space, const shape_type& target, packing order)
+  host_copies(const Space& space, const shape_type& target, packing order, bool by_row)
       : threads_(detail::count_threads(space).expected),
         order_(order),
+        has_rows_(by_row && order == packing::row_major),
         shape_(target.packed(order)),
         geometry_{shape_.size(), has_rows() ? std::max<std::int64_t>(1, last_extent()) : 1} {}
 
@@ -65,7 +66,7 @@ class host_copies {
   packing order() const { return order_; }
   const shape_type& shape() const { return shape_; }  // Of a copy.
   const page_geometry& geometry() const { return geometry_; }
-  bool has_rows() const { return pages_by_row<DataType> && order_ == packing::row_major; }
+  bool has_rows() const { return has_rows_; }
 
  protected:
   // Combines the copies into an array of the same extents, and gives the number of pages read.
@@ -137,6 +138,7 @@ class host_copies {
 
   int threads_;
   packing order_;
+  bool has_rows_;
   shape_type shape_;
   page_geometry geometry_;
 };

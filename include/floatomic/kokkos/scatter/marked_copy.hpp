@@ -79,12 +79,23 @@ struct marked_copy {
     std::fill_n(marks, geometry.pages(), page_mark::unused);
   }
 
+  // A mark may also stand for `reach` pages to either side.
+  bool is_touched(const page_geometry& geometry, std::int64_t page, int reach) const {
+    const page_mark* const end = marks + std::min(geometry.pages(), page + reach + 1);
+    for (const page_mark* at = marks + std::max<std::int64_t>(0, page - reach); at < end; ++at) {
+      if (*at == page_mark::touched) return true;
+    }
+    return false;
+  }
+
   // Makes every cell blank. Where work drifts, a sparse copy would come to occupy all its pages, so
   // it gives back those that have long been idle.
-  void clear(const page_geometry& geometry, bool is_sparse) const {
-    const auto start_of = [&](std::int64_t page) { return cells + geometry.begin_of(page); };
+  void clear(const page_geometry& geometry, int reach, bool is_sparse) const {
+    const auto start_of = [&](std::int64_t page) {
+      return cells + geometry.begin_of(std::max<std::int64_t>(0, page));
+    };
     for_each_run(geometry, page_mark::touched, page_mark::touched, [&](auto first, auto end) {
-      std::uninitialized_fill(start_of(first), start_of(end), empty(is_sparse));
+      std::uninitialized_fill(start_of(first - reach), start_of(end + reach), empty(is_sparse));
     });
     if (is_sparse) {
       for_each_run(geometry, page_mark::long_idle, page_mark::unused, [&](auto first, auto end) {

@@ -27,7 +27,8 @@ class paged_copies : public host_copies<DataType> {
   // A thread makes `patience` updates to a page atomically before it copies the page.
   template <class Space>
   paged_copies(const Space& space, const array& target, int patience, std::size_t memory_bound)
-      : host_copies<DataType>(space, target.shape, target.shape.nearest_packing()),
+      : host_copies<DataType>(space, target.shape, target.shape.nearest_packing(),
+                              pages_by_row<DataType>),
         target_(target.data),
         positions_(target.shape, this->order()),
         tables_(space, this->geometry(), partial::blank(), patience, memory_bound) {}
@@ -41,7 +42,7 @@ class paged_copies : public host_copies<DataType> {
   __attribute__((noinline, cold)) void contribute(std::int64_t row_start, std::int64_t in_row,
                                                   T x) {
     using S = settings_of<Policy>;
-    if (T* const row = tables_.row(row_start)) {
+    if (T* const row = tables_.cell(row_start)) {
       By::template apply<S>(row[in_row], x);
     } else {
       detail::update<By, false, typename S::template with<typename partial::everybody>>(

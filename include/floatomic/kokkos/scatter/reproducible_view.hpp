@@ -53,7 +53,11 @@ class view_reproducible {
         owner_(other.owner_),
         cells_(other.cells_),
         host_(other.host_),
-        shape_(other.shape_) {}
+        shape_(other.shape_) {
+    static_assert(pages_by_row<data_type> == pages_by_row<typename Other::data_type>,
+                  "floatomic: a ScatterReproducible does not convert between a fixed and a dynamic "
+                  "last extent; construct the type that you want from the View");
+  }
 
   static view_reproducible over(const space_type& space, const View& view) {
     return {space, "reproducible_" + view.label(), array::template of<space_type>(view).shape};

@@ -4,11 +4,22 @@
 #include <floatomic/kokkos/detail/accessor.hpp>
 #include <floatomic/kokkos/scatter/whole_copies.hpp>
 
+#include <cstddef>
 #include <cstdint>
 #include <type_traits>
 
 // What `access()` gives on a duplicated ScatterView of the host: the calling thread's own copy.
 namespace floatomic::detail {
+
+// ScatterViews convert between fixed and dynamic extents, and then share their copies.
+template <class DataType>
+struct with_dynamic_extents {
+  using type = DataType;
+};
+template <class Inner, std::size_t Extent>
+struct with_dynamic_extents<Inner[Extent]> {
+  using type = typename with_dynamic_extents<Inner>::type*;
+};
 
 template <class Op, class DataType, packing Order>
 struct thread_cells {
@@ -49,7 +60,7 @@ struct thread_cells {
 template <class Op, class DataType, packing Order, class Space>
 class thread_accessor : public scatter_accessor<Op, thread_cells<Op, DataType, Order>> {
   using cells = thread_cells<Op, DataType, Order>;
-  using copies_type = whole_copies<Op, DataType, policy<>>;
+  using copies_type = whole_copies<Op, typename with_dynamic_extents<DataType>::type, policy<>>;
 
  public:
   KOKKOS_FORCEINLINE_FUNCTION explicit thread_accessor(copies_type* copies)

@@ -30,6 +30,8 @@ class thread_tables {
         thread_number_(detail::thread_numbering(space)),
         budget_(memory_bound) {}
 
+  const page_geometry& geometry() const { return geometry_; }
+
   // Null if the table lacks the page.
   static Cell* in(Cell* const* table, std::int64_t row_start) {
     Cell* const page = table[page_geometry::page_of(row_start)];
@@ -40,9 +42,12 @@ class thread_tables {
   // The table of this thread.
   Cell* const* table() { return own_seat().table; }
 
+  // Right for every thread, since each update then comes to `cell`.
+  Cell* const* empty_table() const { return no_pages_.data(); }
+
   // Where this thread keeps the row, in a new page if need be. Null if it is to go elsewhere.
   // Not inlined, so that its loops are not compiled for size, as a cold caller's would be.
-  __attribute__((noinline, hot)) Cell* row(std::int64_t row_start) {
+  __attribute__((noinline, hot)) Cell* cell(std::int64_t row_start) {
     const seat& own = own_seat();
     if (Cell* const found = in(own.table, row_start)) return found;
     if (own.table == no_pages_.data()) return nullptr;
@@ -57,10 +62,12 @@ class thread_tables {
   // Each thread does the work for its own pages, when it next asks for them.
   void clear() { seats_.clear(); }
 
+  static constexpr int most_copies = thread_seats<int>::capacity;
+
   template <class Use>
   void for_each_copy_of(std::int64_t page, const Use& use) const {
     seats_.for_each_taken([&](const seat& taken) {
-      if (const Cell* const cells = taken.copy ? taken.copy->pages.find(page) : nullptr) use(cells);
+      if (Cell* const cells = taken.copy ? taken.copy->pages.find(page) : nullptr) use(cells);
     });
   }
 

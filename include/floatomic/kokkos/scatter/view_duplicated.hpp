@@ -47,7 +47,7 @@ class view_duplicated {
   using data_type = typename View::data_type;
   using array = cell_array<data_type>;
   using partial = partial_result<Op, T, policy<>>;
-  using copies_type = duplicates<Op, data_type>;
+  using copies_type = duplicates<Op, typename with_dynamic_extents<data_type>::type>;
   static constexpr bool on_host = runs_on_host<space_type>;
   static constexpr packing order = std::is_same_v<typename View::array_layout, Kokkos::LayoutLeft>
                                        ? packing::column_major
@@ -58,7 +58,13 @@ class view_duplicated {
 
   template <class Other>
   KOKKOS_FUNCTION view_duplicated(const view_duplicated<Op, Other>& other)
-      : view_(other.view_), owner_(other.owner_), copies_(other.copies_) {}
+      : view_(other.view_), owner_(other.owner_), copies_(other.copies_) {
+#if defined(FLOATOMIC_PASS_HOST)
+    if constexpr (pages_by_row<data_type> != pages_by_row<typename Other::data_type>) {
+      if (copies_ != nullptr) copies_->expect_both_kinds_of_mark();
+    }
+#endif
+  }
 
   static view_duplicated over(const space_type& space, const View& view) {
     return over(space, view, std::make_index_sequence<View::rank_dynamic>{});
@@ -69,8 +75,7 @@ class view_duplicated {
     // Only a View can read the label out of allocation properties.
     const Kokkos::View<char*, typename View::device_type> named(properties, 0);
     const space_type space;
-    view_duplicated made(space,
-                         View(uninitialized(named.label()), static_cast<std::size_t>(extents)...));
+    view_duplicated made(space, packed(named.label(), extents...));
     space.fence();  // The properties may name another instance.
     return made;
   }
@@ -105,7 +110,7 @@ class view_duplicated {
     }
     if (holds_updates && target.data != own.data)
       detail::combine_cells<Op>(space, target, own, partial::blank());
-    if constexpr (on_host) copies_->finish(space, target);
+    if constexpr (on_host) copies_->finish(space, {target.data, target.shape});
   }
 
   void reset(const space_type& space, bool keeps_view) const {
@@ -148,23 +153,29 @@ class view_duplicated {
   template <class, class>
   friend class view_duplicated;
 
-  static auto uninitialized(const std::string& label) {
-    return Kokkos::view_alloc(Kokkos::WithoutInitializing, label);
-  }
-
   // By extents, as the layout of a subview may have gaps.
   template <std::size_t... Dimension>
   static view_duplicated over(const space_type& space, const View& view,
                               std::index_sequence<Dimension...> /*dynamic*/) {
-    return view_duplicated(
-        space, View(uninitialized("duplicated_" + view.label()), view.extent(Dimension)...));
+    return view_duplicated(space, packed("duplicated_" + view.label(), view.extent(Dimension)...));
+  }
+
+  template <class... Extents>
+  static View packed(const std::string& label, Extents... extents) {
+    using packed_view =
+        std::conditional_t<std::is_same_v<typename View::array_layout, Kokkos::LayoutStride>,
+                           Kokkos::View<data_type, Kokkos::LayoutRight, typename View::device_type>,
+                           View>;
+    return packed_view(Kokkos::view_alloc(Kokkos::WithoutInitializing, label),
+                       static_cast<std::size_t>(extents)...);
   }
 
   view_duplicated(const space_type& space, const View& own) : view_(own) {
     if constexpr (on_host) {
       owner_ = decltype(owner_)("floatomic::scatter::copies");
       copies_ = owner_().object =
-          new copies_type(space, cells().shape, order, std::numeric_limits<std::size_t>::max());
+          new copies_type(space, cells().shape, order, pages_by_row<data_type>,
+                          std::numeric_limits<std::size_t>::max());
     }
     reset(space, false);
   }

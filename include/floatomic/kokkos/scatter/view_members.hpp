@@ -19,6 +19,14 @@ namespace floatomic::detail {
 template <class Duplication>
 struct ours {};
 
+template <class Tag>
+inline constexpr bool is_duplication =
+    std::is_same_v<Tag, Kokkos::Experimental::ScatterDuplicated> ||
+    std::is_same_v<Tag, Kokkos::Experimental::ScatterNonDuplicated>;
+template <class Tag>
+inline constexpr bool is_contribution = std::is_same_v<Tag, Kokkos::Experimental::ScatterAtomic> ||
+                                        std::is_same_v<Tag, Kokkos::Experimental::ScatterNonAtomic>;
+
 // Kokkos' defaults, read off its own template.
 template <class KokkosScatterView>
 struct tags_of;
@@ -34,10 +42,12 @@ template <class Device>
 using default_duplication = typename tags_of<
     Kokkos::Experimental::ScatterView<int*, Kokkos::LayoutRight, Device>>::duplication;
 
+// A mistaken tag is left for the ScatterView to refuse.
 template <class Device, class Duplication>
-using default_contribution = typename tags_of<
-    Kokkos::Experimental::ScatterView<int*, Kokkos::LayoutRight, Device,
-                                      Kokkos::Experimental::ScatterSum, Duplication>>::contribution;
+using default_contribution = typename tags_of<Kokkos::Experimental::ScatterView<
+    int*, Kokkos::LayoutRight, Device, Kokkos::Experimental::ScatterSum,
+    std::conditional_t<is_duplication<Duplication>, Duplication, default_duplication<Device>>>>::
+    contribution;
 
 template <class Tag>
 struct operation_for {
@@ -92,6 +102,11 @@ class Kokkos::Experimental::ScatterView<DataType, Layout, DeviceType, Op,
   using original_value_type = typename original_view_type::value_type;
   using original_reference_type = typename original_view_type::reference_type;
 
+  static_assert(floatomic::detail::is_duplication<Duplication> &&
+                    floatomic::detail::is_contribution<Contribution>,
+                "floatomic: after a ScatterView's operation come ScatterDuplicated or "
+                "ScatterNonDuplicated, and then ScatterAtomic or ScatterNonAtomic");
+
   ScatterView() = default;
 
   template <class... Arguments>
@@ -112,6 +127,9 @@ class Kokkos::Experimental::ScatterView<DataType, Layout, DeviceType, Op,
 
   template <class OverrideContribution = Contribution>
   KOKKOS_FORCEINLINE_FUNCTION auto access() const {
+    static_assert(
+        floatomic::detail::is_contribution<OverrideContribution>,
+        "floatomic: access takes Kokkos::Experimental::ScatterAtomic or ScatterNonAtomic");
     return inside_.template access<OverrideContribution>();
   }
 

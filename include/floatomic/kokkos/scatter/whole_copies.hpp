@@ -8,6 +8,7 @@
 #include <floatomic/kokkos/scatter/thread_seats.hpp>
 
 #include <algorithm>
+#include <atomic>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
@@ -33,8 +34,8 @@ class whole_copies : public host_copies<DataType> {
 
   template <class Space>
   whole_copies(const Space& space, const typename host_copies<DataType>::shape_type& target,
-               packing order, std::size_t memory_bound)
-      : host_copies<DataType>(space, target, order),
+               packing order, bool by_row, std::size_t memory_bound)
+      : host_copies<DataType>(space, target, order, by_row),
         reserved_(std::min(this->threads(), seats_type::capacity)),
         kind_(detail::reservation_for(cell_bytes(), reserved_)),
         memory_(block_bytes(reserved_), kind_),
@@ -44,6 +45,10 @@ class whole_copies : public host_copies<DataType> {
     budget_.take(std::min(memory_bound, static_cast<std::size_t>(reserved_) * cell_bytes()));
     for (int i = 0; i < reserved_; ++i) furnish(seats_[i], memory_, i);
   }
+
+  // From now on some updates mark the page of their row, and others that of their cell. Those are
+  // the same or neighbours, as such rows are short.
+  void expect_both_kinds_of_mark() { reach_.store(1, std::memory_order_relaxed); }
 
   // Makes every copy blank. Each thread does the work for its own, when it next asks for it.
   void begin() {
@@ -85,9 +90,10 @@ class whole_copies : public host_copies<DataType> {
     for (int i = 0; i < seats_.most(); ++i) {
       if (seats_[i].is_in_use) copies[count++] = seats_[i].copy;
     }
+    const int reach = reach_;
     const auto for_each_part = [&](std::int64_t page, const auto& use) {
       for (int i = 0; i < count; ++i) {
-        if (copies[i].marks[page] == page_mark::touched)
+        if (copies[i].is_touched(this->geometry(), page, reach))
           use(copies[i].cells + page * page_geometry::cells_in_page);
       }
     };
@@ -133,7 +139,7 @@ class whole_copies : public host_copies<DataType> {
 
   // Not inlined, so that its loops are not compiled for size, as a cold caller's would be.
   __attribute__((noinline, hot)) void make_blank(seat& one) const {
-    if (one.is_initialised) return one.copy.clear(this->geometry(), memory_.is_sparse());
+    if (one.is_initialised) return one.copy.clear(this->geometry(), reach_, memory_.is_sparse());
     one.copy.initialise(this->geometry());
     one.is_initialised = true;
   }
@@ -172,6 +178,7 @@ class whole_copies : public host_copies<DataType> {
   reserved_memory memory_;
   std::function<int()> thread_number_;
   memory_budget budget_;
+  std::atomic<int> reach_{0};  // Of a mark, in pages to either side.
   seats_type seats_;
 };
 
