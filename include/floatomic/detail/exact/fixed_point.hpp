@@ -92,21 +92,21 @@ FLOATOMIC_FUNCTION Real rounded(const wide<Words>& sum, int unit, unsigned& flag
     return detail::from_bytes<Real>(static_cast<word>(
         format::infinity | ((flags & met_minus_infinity) != 0 ? format::sign : 0)));
   }
-  const wide<Words> magnitude = sum.negated_if(sum.is_negative());
-  const int top = magnitude.highest_bit();
+  word64 leading = 0;
+  const int top = sum.negated_if(sum.is_negative()).find_leading(leading);
   if (top < 0) return 0;
   // The position of the result's last digit, which a subnormal has at 0.
   const int wanted = top + unit - format::fraction_bits;
   const int position = wanted > 0 ? wanted : 0;
   // The guard digit lies just below that. If set, the rest is at least half of the last digit.
-  const int guard = position - unit - 1;
-  const word64 guarded = magnitude.bits_from(guard);
-  const bool rounds_up =
-      (guarded & 1) != 0 && ((guarded & 2) != 0 || magnitude.has_bits_below(guard));
+  const int guard = 62 - format::fraction_bits + position - wanted;
+  const word64 guarded = guard < 64 ? leading >> guard : 0;
+  const bool has_more = leading << ((64 - guard) & 63) != 0;
+  const word64 rounds_up = guarded & (guarded >> 1 | (has_more ? 1 : 0)) & 1;
   // The leading digit adds 1 to the exponent field, as does a rounding that carries out of the
   // digits.
-  word64 bits = (static_cast<word64>(position) << format::fraction_bits) + (guarded >> 1) +
-                (rounds_up ? 1 : 0);
+  word64 bits =
+      (static_cast<word64>(position) << format::fraction_bits) + (guarded >> 1) + rounds_up;
   if (position > float_parts<Real>::last_position || bits >= format::infinity) {
     flags |= overflowed;
     bits = format::infinity;

@@ -57,13 +57,20 @@ struct wide {
     return result;
   }
 
-  // The position of the highest set bit, or -1.
-  FLOATOMIC_FUNCTION int highest_bit() const {
-    int position = -1;
+  // The 64 bits from the highest set one down, of which the last is also set if any below it is.
+  // Gives the position of that highest bit, or -1.
+  FLOATOMIC_FUNCTION int find_leading(word64& leading) const {
+    word64 high = 0, next = 0, rest = 0, previous = 0, before_previous = 0;
+    int first_bit = 0;
     for (int i = 0; i < Words; ++i) {
-      if (at[i] != 0) position = 64 * i + 63 - leading_zeros(at[i]);
+      if (at[i] != 0) high = at[i], next = previous, rest = before_previous, first_bit = 64 * i;
+      before_previous |= previous;
+      previous = at[i];
     }
-    return position;
+    if (high == 0) return -1;
+    const int zeros = leading_zeros(high);
+    leading = high << zeros | next >> 1 >> (63 - zeros) | ((rest | next << zeros) != 0 ? 1 : 0);
+    return first_bit + 63 - zeros;
   }
 
   FLOATOMIC_FUNCTION bool has_bits_below(int position) const {
