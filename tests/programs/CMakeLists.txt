@@ -16,6 +16,8 @@ expect_output(floatomic-info "floatomic ${PROJECT_VERSION}\nconfigured back end:
 expect_output(quick_start "first sum -31000, lowest peak -3.5")
 expect_output(max_by_magnitude "pivot -3000")
 expect_output(histogram "totals 24999.75 24999.75 24999.75 24999.75")
+set(springs_line "energy 937.5, bead 4: force -1.5, tension 2\n")
+expect_output(springs "${springs_line}${springs_line}")
 
 if(TARGET column_stats)
   floatomic_add_test(column_stats Python3::Interpreter
