@@ -66,22 +66,29 @@ class guessing_warp : public Warp {
 
   // Whether the lanes seem to have fewer than half as many cells, wherever those lie. They throw
   // hashes of their cells into 32 bins, of which 32 different cells would fill about 20.
-  static FLOATOMIC_FUNCTION bool repeat_often(const void* cell, [[maybe_unused]] unsigned size) {
+  static FLOATOMIC_FUNCTION bool repeat_often([[maybe_unused]] mask lanes,
+                                              [[maybe_unused]] std::uint32_t word) {
     if constexpr (Warp::reduces) {
-      const mask lanes = Warp::bare_active();
-      const std::uint32_t bin = low_word(cell) * 0x9e3779b1U >> 27;
+      const std::uint32_t bin = word * 0x9e3779b1U >> 27;
       return 32 * Warp::count(Warp::bitwise_or(lanes, 1U << bin)) <= 13 * Warp::count(lanes);
     } else {
-      return glance<false>(cell, size);
+      return true;
     }
   }
 
-  // Whether to look for unsorted duplicates before a native add. A match takes less time than
-  // memory needs for cells that are far apart, and more than for a few lines of different cells.
-  static FLOATOMIC_FUNCTION bool match_pays(mask lanes, std::uint32_t word,
-                                            std::uint32_t neighbours_word, unsigned size) {
-    return are_apart(lanes, word, neighbours_word, few_lines) ||
-           4 * fewest_cells(lanes, word, size) <= 3 * Warp::count(lanes);
+  // How to look for unsorted duplicates before a native add, if at all. A match is quick on a few
+  // different cells, and slower than memory itself on many. Votes take less time than memory needs
+  // for a full warp's cells, or for rows, if those are far apart. A few lines it serves at once,
+  // unless the cells are so few that other warps probably want them too.
+  static FLOATOMIC_FUNCTION sorting how_to_sort(mask lanes, std::uint32_t word,
+                                                std::uint32_t neighbours_word, unsigned size,
+                                                bool is_row) {
+    if (Warp::reduces && repeat_often(lanes, word)) return sorting::by_match;
+    if (lanes != all && !is_row) return sorting::none;
+    const bool pays = are_apart(lanes, word, neighbours_word, 256 * size) ||
+                      (!are_apart(lanes, word, neighbours_word, 32 * size) &&
+                       4 * fewest_cells(lanes, word, size) <= 3 * Warp::count(lanes));
+    return pays ? sorting::by_votes : sorting::none;
   }
 
   // Any answer but `unknown` is given to all 32 lanes at once, so they may go on to vote together.
@@ -111,7 +118,6 @@ class guessing_warp : public Warp {
  private:
   static constexpr mask all = ~mask{0};
   static constexpr std::uint32_t cache_bytes = 256 << 10;  // A block's.
-  static constexpr std::uint32_t few_lines = 1 << 10;
 
   static FLOATOMIC_FUNCTION int middle(mask lanes) {
     const mask lower = lanes & 0x1ffffU;

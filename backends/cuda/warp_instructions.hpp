@@ -31,8 +31,13 @@ struct warp_instructions {
 
   static FLOATOMIC_DEVICE mask ballot(mask lanes, bool vote) { return __ballot_sync(lanes, vote); }
   static FLOATOMIC_DEVICE void sync(mask lanes) { __syncwarp(lanes); }
-  static FLOATOMIC_DEVICE int highest(mask lanes) { return 31 - __clz(static_cast<int>(lanes)); }
   static FLOATOMIC_DEVICE int count(mask lanes) { return __popc(lanes); }
+
+  static FLOATOMIC_DEVICE int highest(mask lanes) {
+    int lane;  // One instruction, where 31 - __clz(lanes) can be three.
+    asm("bfind.u32 %0, %1;" : "=r"(lane) : "r"(lanes));
+    return lane;
+  }
 
   static FLOATOMIC_DEVICE std::uint32_t shuffle(mask lanes, std::uint32_t word, int source) {
     return __shfl_sync(lanes, word, source);
@@ -59,6 +64,16 @@ struct warp_instructions {
 #if __CUDA_ARCH__ >= 700
   static FLOATOMIC_DEVICE mask match(mask lanes, std::uint32_t word) {
     return __match_any_sync(lanes, word);
+  }
+
+  // Spelled out, as nvcc makes half as many instructions again of it.
+  static FLOATOMIC_DEVICE mask alike(mask lanes, std::uint32_t word) {
+    asm volatile(
+        "{ .reg .pred p; setp.ne.u32 p, %0, 0; vote.sync.ballot.b32 %0, p, %1; @!p not.b32 %0, %0; "
+        "}"
+        : "+r"(word)
+        : "r"(lanes));
+    return word;
   }
 
   static FLOATOMIC_DEVICE bool all_match(mask lanes, word64 word) {

@@ -14,6 +14,7 @@ struct wave {
 
   static FLOATOMIC_DEVICE int id() { return static_cast<int>(__lane_id()); }
   static FLOATOMIC_DEVICE mask active() { return __ballot(1); }
+  static FLOATOMIC_DEVICE mask bare_active() { return active(); }
   static FLOATOMIC_DEVICE mask ballot(mask lanes, bool vote) { return __ballot(vote) & lanes; }
   static FLOATOMIC_DEVICE int highest(mask lanes) { return 63 - __builtin_clzll(lanes); }
   static FLOATOMIC_DEVICE int count(mask lanes) { return __builtin_popcountll(lanes); }
@@ -27,7 +28,7 @@ struct wave {
 
   static FLOATOMIC_DEVICE std::uint32_t shuffle(mask /*lanes*/, std::uint32_t word, int source) {
     return static_cast<std::uint32_t>(
-        __builtin_amdgcn_ds_bpermute(4 * source, static_cast<int>(word)));
+        __builtin_amdgcn_ds_bpermute(4 * (source & 63), static_cast<int>(word)));
   }
 };
 

@@ -24,4 +24,10 @@ void add_depositions(scale size);
 void add_forces(scale size);
 void add_k_means(scale size);
 
+// The same kernels on other inputs, in search of one that loses.
+void sweep_histograms(scale size);
+void sweep_depositions(scale size);
+void sweep_forces(scale size);
+void sweep_maxima(scale size);
+
 }  // namespace bench

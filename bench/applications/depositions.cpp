@@ -6,6 +6,8 @@
 #include "applications/applications.hpp"
 #include "applications/reproducible.hpp"
 
+#include <sstream>
+
 namespace bench {
 
 // Cloud-in-cell: each particle shares its charge among the 8 nodes around it.
@@ -39,8 +41,9 @@ struct charge {
 
 // A quadratic spline shares each particle's velocity among 27 nodes. These lie at the centres of
 // its cell and the neighbouring ones, so the grid has one more layer on every face.
-template <class Memory>
+template <class Layout, class Memory>
 struct current {
+  using layout = Layout;
   using data_type = double* [3];
   int count, nodes_a_side;
   input<const vector3*, Memory> position, velocity;
@@ -87,30 +90,52 @@ auto make_positions(int side, int per_cell, double drift) {
   });
 }
 
-auto make_charge(scale size, double drift) {
-  const int side = size.of_side(64), nodes = side + 1;
-  const auto position = make_positions(side, 32, drift);
+auto make_charge(int side, int per_cell, double drift) {
+  const int nodes = side + 1;
+  const auto position = make_positions(side, per_cell, drift);
   return sum_problem<charge>(nodes * nodes * nodes, position.extent_int(0), nodes, position);
 }
 
-auto make_current(scale size, double drift) {
-  const int side = size.of_side(64), nodes = side + 2;
-  const auto position = make_positions(side, 16, drift);
+template <class Layout>
+auto make_current(int side, int per_cell, double drift) {
+  const int nodes = side + 2;
+  const auto position = make_positions(side, per_cell, drift);
   const int count = position.extent_int(0);
   const auto velocity = tabulate(count, [](int p) {
     return vector3{{uniform(p, 6) - 0.5, uniform(p, 7) - 0.5, uniform(p, 8) - 0.5}};
   });
-  return sum_problem<current>(nodes * nodes * nodes, count, nodes, position, velocity);
+  return sum_problem<current, Layout>(nodes * nodes * nodes, count, nodes, position, velocity);
 }
 
 }  // namespace
 
 void add_depositions(scale size) {
-  add_application("charge, sorted", make_charge, size, 0.0);
-  add_application("charge, 0.3", make_charge, size, 0.3);
-  add_application("charge, 1.5", make_charge, size, 1.5);
-  add_application("current, sorted", make_current, size, 0.0);
-  add_application("current, 1.5", make_current, size, 1.5);
+  const int side = size.of_side(64);
+  add_application("charge, sorted", make_charge, side, 32, 0.0);
+  add_application("charge, 0.3", make_charge, side, 32, 0.3);
+  add_application("charge, 1.5", make_charge, side, 32, 1.5);
+  add_application("current, sorted", make_current<Kokkos::LayoutRight>, side, 16, 0.0);
+  add_application("current, 1.5", make_current<Kokkos::LayoutRight>, side, 16, 1.5);
+}
+
+// The grid shrinks as its cells fill, so that the particles stay as many.
+void sweep_depositions(scale size) {
+  const auto side_for = [size](int particles, int per_cell) {
+    return static_cast<int>(std::ceil(std::cbrt(size.of(particles / per_cell))));
+  };
+  for (const int per_cell : {1, 6, 100}) {
+    for (const double drift : {0.0, 0.5, 6.0}) {
+      std::ostringstream input;
+      input << per_cell << " a cell, drift " << drift;
+      add_race("sweep/charge, " + input.str(), make_charge, side_for(1 << 22, per_cell), per_cell,
+               drift);
+      const int side = side_for(1 << 19, per_cell);
+      add_race("sweep/current, " + input.str(), make_current<Kokkos::LayoutRight>, side, per_cell,
+               drift);
+      add_race("sweep/current, LayoutLeft, " + input.str(), make_current<Kokkos::LayoutLeft>, side,
+               per_cell, drift);
+    }
+  }
 }
 
 }  // namespace bench

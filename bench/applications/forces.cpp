@@ -15,8 +15,9 @@ struct tetrahedron {
 };
 
 // Finite-element assembly: each node of an element bears a quarter of its weight.
-template <class Memory>
+template <class Layout, class Memory>
 struct assembly {
+  using layout = Layout;
   using data_type = double* [3];
   int count;
   input<const tetrahedron*, Memory> elements;
@@ -44,8 +45,9 @@ KOKKOS_INLINE_FUNCTION double squared(const vector3& a) {
 }
 
 // Each pair is listed once, so a thread also updates its neighbour's force.
-template <class Memory>
+template <class Layout, class Memory>
 struct lennard_jones {
+  using layout = Layout;
   static constexpr double cut_off = 2.5;
   using data_type = double* [3];
   int count;
@@ -76,6 +78,7 @@ struct lennard_jones {
 namespace {
 
 // A cube is cut into six along its diagonal: one element for each order of stepping along the axes.
+template <class Layout>
 auto make_tetrahedra(scale size, bool is_shuffled) {
   const int side = size.of_side(96), nodes = side + 1, count = 6 * side * side * side;
   const int steps[] = {1, nodes, nodes * nodes};
@@ -95,7 +98,8 @@ auto make_tetrahedra(scale size, bool is_shuffled) {
     });
   }
   const auto mass = tabulate(count, [](int e) { return 1 + uniform(e); });
-  return sum_problem<assembly>(nodes * nodes * nodes, count, elements, mass, vector3{{1, 2, -9}});
+  return sum_problem<assembly, Layout>(nodes * nodes * nodes, count, elements, mass,
+                                       vector3{{1, 2, -9}});
 }
 
 // Atoms on a shaken cubic lattice, sorted into cubic bins that are numbered in row-major order.
@@ -150,6 +154,7 @@ class liquid {
   input<int*> first_in_bin_;
 };
 
+template <class Layout>
 auto make_lennard_jones(scale size) {
   const liquid sample(size.of_side(80));
   const int count = sample.atoms.extent_int(0);
@@ -164,18 +169,50 @@ auto make_lennard_jones(scale size) {
     int n = 0;
     sample.for_half_list(a, [&](int b) { neighbours(a, n++) = b; });
   });
-  auto forces = sum_problem<lennard_jones>(count, count, sample.atoms, listed, neighbours);
+  auto forces = sum_problem<lennard_jones, Layout>(count, count, sample.atoms, listed, neighbours);
   // The terms themselves differ where one processor fuses a multiply and an add.
   for (double& tolerance : forces.tolerance) tolerance += 1e-9;
   return forces;
 }
 
+// No node is shared: the lanes' rows follow each other, or lie anywhere.
+template <class Layout>
+auto make_loose_elements(scale size, bool is_random) {
+  const int count = size.of(1 << 20);
+  const auto elements = tabulate(count, [=](int e) {
+    tetrahedron element{};
+    for (int corner = 0; corner < 4; ++corner) {
+      const int node = corner * count + e;
+      element.nodes[corner] = is_random ? random_below(4 * count, node) : node;
+    }
+    return element;
+  });
+  const auto mass = tabulate(count, [](int e) { return 1 + uniform(e); });
+  return sum_problem<assembly, Layout>(4 * count, count, elements, mass, vector3{{1, 2, -9}});
+}
+
+template <class Layout>
+void add_loose_elements(const std::string& prefix, scale size) {
+  add_race(prefix + "rows in order", make_loose_elements<Layout>, size, false);
+  add_race(prefix + "rows at random", make_loose_elements<Layout>, size, true);
+}
+
 }  // namespace
 
 void add_forces(scale size) {
-  add_application("tetrahedra, in order", make_tetrahedra, size, false);
-  add_application("tetrahedra, shuffled", make_tetrahedra, size, true);
-  add_application("Lennard-Jones", make_lennard_jones, size);
+  using layout = Kokkos::LayoutRight;
+  add_application("tetrahedra, in order", make_tetrahedra<layout>, size, false);
+  add_application("tetrahedra, shuffled", make_tetrahedra<layout>, size, true);
+  add_application("Lennard-Jones", make_lennard_jones<layout>, size);
+}
+
+void sweep_forces(scale size) {
+  add_loose_elements<Kokkos::LayoutRight>("sweep/", size);
+  using left = Kokkos::LayoutLeft;
+  add_loose_elements<left>("sweep/LayoutLeft ", size);
+  add_race("sweep/LayoutLeft tetrahedra, in order", make_tetrahedra<left>, size, false);
+  add_race("sweep/LayoutLeft tetrahedra, shuffled", make_tetrahedra<left>, size, true);
+  add_race("sweep/LayoutLeft Lennard-Jones", make_lennard_jones<left>, size);
 }
 
 }  // namespace bench

@@ -6,7 +6,8 @@
 #include "applications/reproducible.hpp"
 #include "scatter/histogram.hpp"
 
-#include <cstdint>
+#include <functional>
+#include <string>
 
 namespace bench {
 
@@ -39,13 +40,10 @@ auto make_uniform(scale size) {
   return make_events(size, bins, at_random(bins));
 }
 
-// Multiplying by a prime above the number of bins permutes them.
 auto make_zipf(scale size, int full_bins, bool is_hashed) {
   const int bins = size.of(full_bins);
-  const std::int64_t step = is_hashed ? 2654435761 : 1;
-  return make_events(size, bins, [=, rank_of = by_zipf(bins)](int i) {
-    return static_cast<int>(rank_of(i) * step % bins);
-  });
+  return is_hashed ? make_events(size, bins, hashed_apart(bins, by_zipf(bins)))
+                   : make_events(size, bins, by_zipf(bins));
 }
 
 // Events in every direction from the centre of a mesh, at an exponential distance of mean 4 cells.
@@ -72,7 +70,46 @@ auto make_k_means(scale size) {
   return sum_problem<k_means>(centroids, count, tabulate(count, at_random(centroids)), points);
 }
 
+template <class Real>
+auto make_sweep(int bins, int count, const std::function<int(int)>& bin_of) {
+  return make_histogram(bins, count, bin_of, [](int i) { return static_cast<Real>(uniform(i)); });
+}
+
+template <class Real>
+void sweep_bins(const std::string& prefix, scale size) {
+  const int count = size.of(1 << 23);
+  const auto add = [&](const std::string& name, int number, int bins,
+                       std::function<int(int)> bin_of) {
+    add_race(prefix + name + " " + std::to_string(number), make_sweep<Real>, bins, count, bin_of);
+  };
+  for (const int run : {1, 2, 5, 64}) add("runs of", run, count, [=](int i) { return i / run; });
+  // An odd multiple permutes a window whose size is a power of two.
+  for (const int window : {32, 128, 1024}) {
+    add("permuted in", window, count + window, [=](int i) {
+      return i - i % window +
+             static_cast<int>(
+                 (static_cast<unsigned>(i) * (hash(static_cast<unsigned>(i / window)) | 1)) %
+                 static_cast<unsigned>(window));
+    });
+  }
+  for (const int window : {64, 256}) {
+    add("random within", window, count + window,
+        [=](int i) { return i + random_below(window, i); });
+  }
+  for (const int bins : {1 << 16, 1 << 22}) add("random in", bins, bins, at_random(bins));
+  // The share of the first bins grows with the power.
+  for (const int power : {2, 8}) {
+    add("skew of power", power, 1 << 20,
+        [=](int i) { return static_cast<int>(std::pow(uniform(i, 1), power) * (1 << 20)); });
+  }
+}
+
 }  // namespace
+
+void sweep_histograms(scale size) {
+  sweep_bins<float>("sweep/float, ", size);
+  sweep_bins<double>("sweep/double, ", size);
+}
 
 void add_histograms(scale size) {
   add_application("uniform", make_uniform, size);

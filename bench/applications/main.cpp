@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 // The scatters of real applications, each written once with plain `+=`.
-// Usage: bench_applications [--scale=FACTOR] [Google Benchmark's options]
+// Usage: bench_applications [--scale=FACTOR] [--sweep] [Google Benchmark's options]
 
 #include "applications/applications.hpp"
 #include "support/suite.hpp"
@@ -33,7 +33,21 @@ bench::scale read_scale(const std::string& argument) {
 int main(int argc, char** argv) {
   return bench::run_suite(argc, argv, [](int count, char** arguments) {
     bench::scale size;
-    for (int i = 1; i < count; ++i) size = read_scale(arguments[i]);
+    bool sweeps = false;
+    for (int i = 1; i < count; ++i) {
+      if (arguments[i] == std::string("--sweep")) {
+        sweeps = true;
+      } else {
+        size = read_scale(arguments[i]);
+      }
+    }
+    if (sweeps) {
+      bench::sweep_histograms(size);
+      bench::sweep_depositions(size);
+      bench::sweep_forces(size);
+      bench::sweep_maxima(size);
+      return;
+    }
     bench::add_histograms(size);
     bench::add_depositions(size);
     bench::add_forces(size);

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstdint>
 
 namespace bench {
 
@@ -36,6 +37,12 @@ inline auto by_zipf(int bins) {
   return [bins, range = std::log(bins + 1)](int i) {
     return std::min(bins, static_cast<int>(std::exp(uniform(i, 1) * range))) - 1;
   };
+}
+
+// Multiplying by a prime above the number of bins permutes them.
+template <class Bin>
+auto hashed_apart(int bins, Bin bin_of) {
+  return [=](int i) { return static_cast<int>(bin_of(i) * std::int64_t{2654435761} % bins); };
 }
 
 inline double random_weight(int i) { return uniform(i); }

@@ -63,9 +63,20 @@ inline int random_below(int limit, int i) {
   return static_cast<int>(hash(static_cast<unsigned>(i)) % static_cast<unsigned>(limit));
 }
 
+// A target's rows lie together, unless the kernel names another `layout`.
+template <class Kernel, class = void>
+struct layout_of {
+  using type = Kokkos::LayoutRight;
+};
+template <class Kernel>
+struct layout_of<Kernel, std::void_t<typename Kernel::layout>> {
+  using type = typename Kernel::layout;
+};
+
 template <class Kernel>
 struct problem {
-  using view_type = Kokkos::View<typename Kernel::data_type, Kokkos::LayoutRight, space>;
+  using layout = typename layout_of<Kernel>::type;
+  using view_type = Kokkos::View<typename Kernel::data_type, layout, space>;
   using T = typename view_type::value_type;
   static constexpr bool is_sum = !floatomic::detail::is_indexed<T>;
 
@@ -115,10 +126,10 @@ struct serial_cell {
 template <class T>
 struct serial_rows {
   serial_cell<T>* cells;
-  std::ptrdiff_t width;
+  std::ptrdiff_t row_stride, column_stride;
 
   KOKKOS_FUNCTION serial_cell<T>& operator()(int row, int column = 0) const {
-    return cells[row * width + column];
+    return cells[row * row_stride + column * column_stride];
   }
 };
 
@@ -130,7 +141,8 @@ auto sum_problem(int rows, int count, const Inputs&... inputs) {
   const typename result_type::view_type target("target", static_cast<std::size_t>(rows));
 
   std::vector<serial_cell<T>> cells(target.size());
-  const serial_rows<T> out{cells.data(), static_cast<std::ptrdiff_t>(target.stride(0))};
+  const auto stride = [&](std::size_t d) { return static_cast<std::ptrdiff_t>(target.stride(d)); };
+  const serial_rows<T> out{cells.data(), stride(0), stride(result_type::view_type::rank - 1)};
   const Kernel<Types..., host_memory> serial{count, inputs...};
   for (int i = 0; i < count; ++i) serial(i, out);
 

@@ -90,6 +90,16 @@ class entrants {
     });
   }
 
+  // A target that is used once has no earlier calls to learn from.
+  template <class Target>
+  trial by_new_targets() const {
+    return by("new target", [](const Kernel& kernel, const view_type& view) {
+      return [kernel, view] {
+        floatomic::parallel_scatter("bench", kernel.count, kernel, Target(view));
+      };
+    });
+  }
+
   trial by_atomic_view() const {
     return by("atomic_view", [](const Kernel& kernel, const view_type& view) {
       return [kernel, out = floatomic::atomic_view(view)] { launch(kernel, out); };
@@ -108,7 +118,7 @@ class entrants {
     using operation = std::conditional_t<problem_type::is_sum, Kokkos::Experimental::ScatterSum,
                                          Kokkos::Experimental::ScatterMin>;
     using scatter_type =
-        ScatterView<typename Kernel::data_type, Kokkos::LayoutRight, space, operation>;
+        ScatterView<typename Kernel::data_type, typename problem_type::layout, space, operation>;
     return by(name, [](const Kernel& kernel, const view_type& view) {
       return [kernel, view, scatter = scatter_type(view)]() mutable {
         scatter.reset_except(view);
@@ -122,13 +132,19 @@ class entrants {
     using data_type = typename Kernel::data_type;
     using target_type = std::conditional_t<problem_type::is_sum, floatomic::ScatterSum<data_type>,
                                            floatomic::ScatterMin<data_type>>;
-    return {
+    std::vector<trial> trials = {
         by_parallel_scatter<target_type>("parallel_scatter"),
         by_scatter_view<floatomic::ScatterView>("ScatterView"),
         by_atomic_view(),
         by_kokkos_atomics(),
         by_scatter_view<Kokkos::Experimental::ScatterView>("Kokkos ScatterView"),
     };
+    if constexpr (on_gpu) {
+      trials.push_back(by_new_targets<target_type>());
+      const floatomic::scatter_options cache{floatomic::scatter_method::private_pages};
+      trials.push_back(by_parallel_scatter<target_type>("forced cache", cache));
+    }
+    return trials;
   }
 
  private:

@@ -39,13 +39,13 @@ void describe_run() {
 // The contenders take turns, and each round has another first, so that a machine whose speed
 // drifts treats them alike. A slow one stops early.
 void race(benchmark::State& state, const std::vector<trial>& trials) {
-  constexpr std::size_t rounds = on_gpu ? 5 : 11;
-  constexpr double enough_seconds = on_gpu ? 0.025 : 0.1;
+  constexpr std::size_t rounds = 11;
+  constexpr double enough_seconds = on_gpu ? 0.05 : 0.1;
   std::vector<std::vector<double>> times(trials.size());
   for (std::size_t turn = 0; turn < rounds * trials.size(); ++turn) {
     const std::size_t who = (turn + turn / trials.size()) % trials.size();
-    // A first run on the host also pays for fresh memory, so the median needs three.
-    const bool is_settled = on_gpu || times[who].size() >= 3;
+    // A first run also pays for fresh memory or for loading its kernel, so the median needs three.
+    const bool is_settled = times[who].size() >= 3;
     const double seconds = std::accumulate(times[who].begin(), times[who].end(), 0.0);
     if (seconds > (is_settled ? 1 : 10) * enough_seconds) continue;
     times[who].push_back(trials[who].run());

@@ -2,7 +2,7 @@ add_executable(kokkos_test
   main.cpp value_types.cpp kernel_shapes.cpp atomic_view.cpp halves.cpp
   reducers.cpp scatter.cpp reproducible.cpp
   reproducible_view.cpp nested_sums.cpp wide_sums.cpp
-  scatter_arguments.cpp target_policies.cpp threads.cpp cost_model.cpp
+  scatter_arguments.cpp target_policies.cpp threads.cpp cost_model.cpp block_methods.cpp
   scatter_view.cpp scatter_view_sequences.cpp)
 target_link_libraries(kokkos_test PRIVATE floatomic_test_body)
 

@@ -49,9 +49,8 @@ void expect_serial_result(const std::vector<T>& pool, const std::vector<T>& star
           Target(target, {method}));
       EXPECT_TRUE(same_bits(download(target), expected))
           << cells << " cells, method " << static_cast<int>(used);
-      const bool is_gpus_pages = !on_host && method == scatter_method::private_pages;
-      EXPECT_TRUE(used == (is_gpus_pages ? scatter_method::private_copies : method) ||
-                  method == scatter_method::automatic || (!on_host && cells > 2500));
+      const bool may_not_fit = !on_host && method == scatter_method::private_copies && cells > 2500;
+      EXPECT_TRUE(used == method || method == scatter_method::automatic || may_not_fit);
     }
   }
 }
@@ -228,11 +227,9 @@ KERNEL_TEST(Scatter, BlockCopiesWorkOnAnySpaceAndKeepAlignment) {
   const Kokkos::RangePolicy<> range(0, 9001);
   EXPECT_EQ(fa::detail::scatter_driver(label, range, body).run_on_blocks(first_job, second_job),
             scatter_method::private_copies);
-  EXPECT_EQ(second_job.lender_for(fa::detail::pass::last).way, fa::detail::route::block);
   EXPECT_EQ(download(narrow)[0], 3001);
   EXPECT_EQ(download(narrow)[2], 3000);
   EXPECT_EQ(download(wide)[1].d, 18000);
-  static_assert(decltype(second_job)::lender::block::alignment == 32);
 }
 
 #if KOKKOS_VERSION >= 40000

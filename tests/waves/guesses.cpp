@@ -56,6 +56,30 @@ TEST(Guesses, AGlanceSeesSharedCells) {
 
 TEST(Guesses, AGlanceIgnoresMissingLanes) { EXPECT_FALSE(answer(any_share, in_order, 0x55555555)); }
 
+std::uint32_t word_of(const float* cell) {
+  return static_cast<std::uint32_t>(reinterpret_cast<std::uintptr_t>(cell));
+}
+
+TEST(Guesses, FewCellsAreMatchedAndFarOnesVotedOn) {
+  using floatomic::detail::sorting;
+  const auto how = [](const float* cell) {
+    const std::uint32_t word = word_of(cell);
+    const unsigned lanes = sm_90::active();
+    return sm_90::how_to_sort(lanes, word, sm_90::shuffle_up(lanes, word), sizeof(float), false);
+  };
+  EXPECT_EQ(answer(how, periodic), sorting::by_match);
+  EXPECT_EQ(answer(how, scattered), sorting::by_votes);
+  EXPECT_EQ(answer(how, scattered, full_warp >> 1), sorting::none);
+  for (const pattern cells : {reversed, permuted}) EXPECT_EQ(answer(how, cells), sorting::none);
+}
+
+TEST(Guesses, FewCellsRepeatOftenWhereverTheyLie) {
+  const auto repeats = [](const float* cell) { return sm_90::repeat_often(~0U, word_of(cell)); };
+  for (const pattern cells : {one_cell, in_runs, scattered_and_few})
+    EXPECT_TRUE(answer(repeats, cells));
+  for (const pattern cells : {in_order, permuted}) EXPECT_FALSE(answer(repeats, cells));
+}
+
 TEST(Guesses, ASurveyNeedsAFullWarp) {
   EXPECT_EQ(answer(sm_90::survey, in_order), spread::one_each);
   EXPECT_EQ(answer(sm_90::survey, in_runs), spread::runs);

@@ -51,11 +51,16 @@ struct simulated_instructions {
     return static_cast<mask>(execute(instruction::ballot, lanes, vote));
   }
   static std::uint32_t shuffle(mask lanes, std::uint32_t word, int source) {
-    return static_cast<std::uint32_t>(execute(instruction::shuffle, lanes, word, source));
+    return static_cast<std::uint32_t>(
+        execute(instruction::shuffle, lanes, word, source & (Width - 1)));
   }
   static std::uint32_t shuffle_up(mask lanes, std::uint32_t word) {
     return static_cast<std::uint32_t>(
         execute(instruction::shuffle_up, lanes, word, id() > 0 ? id() - 1 : 0));
+  }
+  static mask alike(mask lanes, std::uint32_t word) {
+    const mask with_bits = ballot(lanes, word != 0);
+    return word != 0 ? with_bits : ~with_bits;
   }
   static bool all_match(mask lanes, std::uint64_t word) {
     return execute(instruction::match, lanes, word) == lanes;

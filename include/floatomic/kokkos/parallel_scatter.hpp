@@ -32,14 +32,15 @@ class scatter_target : public target_tag {
       : view_(view), options_(options) {}
 
   friend auto make_job(const scatter_target& target, const execution_space& space) {
-    return array_job<Op, DataType, execution_space, Policy>(space, target.view_.cells(),
-                                                            target.options_, target.copies_);
+    return array_job<Op, DataType, execution_space, Policy>(
+        space, target.view_.cells(), target.options_, target.copies_, target.learner_);
   }
 
  private:
   held_view<DataType, execution_space> view_;
   std::optional<scatter_options> options_;
   kept_copies<Op, DataType, Policy> copies_;
+  kept_learner<execution_space> learner_;
 };
 
 template <class DataType>

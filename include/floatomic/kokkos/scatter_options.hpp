@@ -10,7 +10,7 @@ enum class scatter_method {
   plain,           ///< No atomics. Only for an execution space with one thread.
   private_copies,  ///< A copy for each host thread or GPU block, where they fit; else atomics.
   atomics,
-  private_pages  ///< Each host thread copies the pages that it updates. On a GPU, private_copies.
+  private_pages  ///< Each host thread or GPU block keeps only the parts that it updates.
 };
 
 struct scatter_options {

@@ -7,19 +7,24 @@
 //   mask                          an unsigned word with a bit for each lane
 //   int id()
 //   mask active()                 any set of lanes that are here together, this one included
+//   mask bare_active()            the same, and quicker to use, but only until a lane of it enters
+//                                 a loop that waits for another thread, as a CAS loop does
 //   mask ballot(mask, bool)       the lanes of the mask that vote true
-//   uint32_t shuffle(mask, uint32_t, int source)   the word that lane `source` passes
+//   uint32_t shuffle(mask, uint32_t, int source)   the word that lane `source` passes,
+//                                 counted modulo the lanes
 //   void sync(mask)               orders memory accesses among the lanes
 //   int highest(mask), int count(mask)
 // If `matches`:
 //   mask match(mask, uint32_t)    the lanes with the same word
+//   mask alike(mask, uint32_t)    the lanes whose word is 0 if this one is, or
+//                                 not 0 if this one is not; bits outside the mask mean nothing
 //   bool all_match(mask, word64)
 //   bool glance<IsEager>(address, size)   a quick guess that folding pays
-//   bool repeat_often(address, size)      the same, where it pays only if most lanes share cells
-//   bool match_pays(mask, uint32_t word, uint32_t neighbours_word, size)   a vote under that mask
 //   bool ten_share(address)       the same, before an integer's instruction
 //   bool looks_hot(address)       a guess that other warps want the same cells
 //   spread survey(address)        unknown, unless all lanes are here and get the same answer
+//   bool repeat_often(mask, low_word)     a guess that is a vote under the mask, as is the next
+//   sorting how_to_sort(mask, low_word, neighbours_low_word, size, is_row)
 // If `reduces` as well:
 //   uint32_t greatest(mask, uint32_t)
 //
@@ -27,6 +32,9 @@
 // every call made with that mask, and a branch around such a call may depend only on the mask or
 // on a vote taken under it. A guess reads a mask of its own, and so is no such vote.
 namespace floatomic::detail {
+
+// How lanes with unsorted cells find those with the same one.
+enum class sorting { none, by_votes, by_match };
 
 // How the cells of a full warp lie.
 enum class spread {

@@ -100,6 +100,15 @@
 #define FLOATOMIC_OUT_OF_LINE
 #endif
 
+// Whether to unroll the next loop, where a GPU compiler would choose badly.
+#if defined(FLOATOMIC_PASS_GPU)
+#define FLOATOMIC_UNROLL _Pragma("unroll")
+#define FLOATOMIC_KEEP_ROLLED _Pragma("unroll 1")
+#else
+#define FLOATOMIC_UNROLL
+#define FLOATOMIC_KEEP_ROLLED
+#endif
+
 // Inlines all that a function calls, as the compilers for GPUs do unasked.
 #if defined(FLOATOMIC_PASS_HOST)
 #define FLOATOMIC_FLATTEN __attribute__((flatten))

@@ -66,11 +66,21 @@ struct basic_primitives {
 
   static FLOATOMIC_FUNCTION bool is_global(const void* /*address*/) { return true; }
 
-  // The same address, with the promise that it lies in this block's scratch memory.
+  // The same address, with the promise that it lies in global memory, or in this block's scratch.
+  template <class T>
+  static FLOATOMIC_FUNCTION T* in_global(T* address) {
+    return address;
+  }
   template <class T>
   static FLOATOMIC_FUNCTION T* in_scratch(T* address) {
     return address;
   }
+
+  // Whether scratch memory has quicker instructions of its own, which are relaxed:
+  //   uint32_t load_scratch(const uint32_t*)
+  //   uint32_t compare_exchange_scratch(uint32_t*, uint32_t expected, uint32_t desired)
+  //   void add_scratch(Number*, Number), for each Number that has a native add there
+  static constexpr bool addresses_scratch = false;
 
   // Whether the address lies on a stack that atomic instructions cannot reach.
   static FLOATOMIC_FUNCTION bool is_on_stack(const void* /*address*/) { return false; }

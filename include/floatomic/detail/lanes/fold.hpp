@@ -36,8 +36,8 @@ namespace floatomic::detail {
 //  - The lanes are synchronised before and after step 4, so a lane's other memory accesses stay on
 //    their side of the update that is made for it.
 //
-// Cost. A guess is a few warp instructions, finding no groups about twice that, and a fold a few
-// dozen. An add in global memory takes longer than any of these, and so makes no guess.
+// Cost. A guess is a few warp instructions, and a fold a few dozen. It loses where few lanes share
+// cells and the guess says that many do.
 //
 // Every lane that constructs a lane_fold must call old_value(), whether or not it wants the result.
 // Form (scan_form.hpp) and Returns must tell apart any callers that do different things in between.
@@ -59,10 +59,10 @@ class lane_fold {
     met_ = {Lanes::active(), Lanes::id()};
     links_.leader = met_.id;
     const cell_key key = detail::key_of(cell, stride);
-    constexpr bool may_skip_match = When == folding::always;
+    constexpr bool is_hasty = When == folding::always;
     has_groups_ = met_.is_full()
-                      ? detail::gather<Form, may_skip_match>(met_.as_full(), key, total_, links_)
-                      : detail::gather<Form, may_skip_match>(met_, key, total_, links_);
+                      ? detail::gather<Form, is_hasty, Returns>(met_.as_full(), key, total_, links_)
+                      : detail::gather<Form, is_hasty, Returns>(met_, key, total_, links_);
   }
 
   // Whether this lane must update the cell, with total().
@@ -73,21 +73,11 @@ class lane_fold {
   // something only if Returns.
   FLOATOMIC_FUNCTION T old_value(T found) const {
     if (!has_groups_) return found;
-    return met_.is_full() ? share(met_.as_full(), found) : share(met_, found);
+    return met_.is_full() ? detail::share<Form, Returns>(met_.as_full(), links_, total_, found)
+                          : detail::share<Form, Returns>(met_, links_, total_, found);
   }
 
  private:
-  FLOATOMIC_FUNCTION T share(meeting<Lanes> met, T found) const {
-    met.sync();
-    if constexpr (Returns) {
-      const T before_group = met.read_from(links_.leader, found);
-      const T earlier_lanes = met.read_from(links_.previous, total_);
-      return links_.previous >= 0 ? Form::combine(before_group, earlier_lanes) : before_group;
-    } else {
-      return found;
-    }
-  }
-
   T total_;
   // Until a lane meets others, these zeros make it its own leader.
   meeting<Lanes> met_{};

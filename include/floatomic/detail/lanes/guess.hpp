@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 #pragma once
 
-#include <floatomic/detail/base/lanes.hpp>
+#include <floatomic/detail/lanes/meeting.hpp>
 #include <floatomic/detail/plan/plan.hpp>
 
+#include <cstdint>
 #include <type_traits>
 
 // Where an update is quick without folding, it must not pay much for finding that no lanes share a
@@ -18,8 +19,6 @@ FLOATOMIC_FUNCTION bool is_worth_folding([[maybe_unused]] const Cell* cell) {
     return When != folding::never;
   } else if constexpr (When == folding::if_ten_share) {
     return Lanes::ten_share(cell);
-  } else if constexpr (When == folding::if_most_share) {
-    return Lanes::repeat_often(cell, sizeof(Cell));
   } else {
     return Lanes::template glance < When == folding::if_any_share > (cell, sizeof(Cell));
   }
@@ -32,6 +31,25 @@ FLOATOMIC_FUNCTION bool may_be_hot([[maybe_unused]] const Cell* cell) {
   } else {
     return true;
   }
+}
+
+// Whether most lanes seem to share their cell with others.
+template <class Lanes>
+FLOATOMIC_FUNCTION bool repeat_often([[maybe_unused]] meeting<Lanes> met,
+                                     [[maybe_unused]] std::uint32_t cell) {
+  if constexpr (Lanes::matches) {
+    return Lanes::repeat_often(met.lanes, cell);
+  } else {
+    return true;
+  }
+}
+
+// Whether the cells rise from lane to lane, some of them perhaps not at all.
+template <class Lanes>
+FLOATOMIC_FUNCTION bool are_in_order(meeting<Lanes> met, std::uint32_t cell) {
+  const std::uint32_t neighbours = met.read_from(met.nearest_below(met.lanes), cell);
+  const bool falls = met.any(cell < neighbours), rises = met.any(cell > neighbours);
+  return rises && !falls;
 }
 
 // Lanes may be void.

@@ -33,7 +33,7 @@ struct meeting {
   template <class T>
   FLOATOMIC_FUNCTION T read_from(int source, const T& value) const {
     auto words = detail::from_bytes<pack<std::uint32_t, (sizeof(T) + 3) / 4>>(value);
-    for (auto& word : words.at) word = Lanes::shuffle(lanes, word, source & (width - 1));
+    for (auto& word : words.at) word = Lanes::shuffle(lanes, word, source);
     return detail::from_bytes<T>(words);
   }
 
@@ -54,12 +54,10 @@ struct meeting {
   FLOATOMIC_FUNCTION int nobody() const { return id - width; }
 
   FLOATOMIC_FUNCTION int nearest_below(mask among) const {
-    return (among & lower_lanes()) != 0 ? Lanes::highest(among & lower_lanes()) : nobody();
-  }
-
-  // The nearest lane of the meeting below this one, or nobody.
-  FLOATOMIC_FUNCTION int neighbour() const {
-    return is_full() && id > 0 ? id - 1 : nearest_below(lanes);
+    const mask below = among & lower_lanes();
+    const int nearest =
+        Lanes::highest(below | 1U);  // Outside the choice, which then needs no branch.
+    return below != 0 ? nearest : nobody();
   }
 };
 

@@ -10,37 +10,55 @@
 //
 // Invariant, once `gather` returns: the leader holds the total of its group, and each lane's
 // `previous` holds the total of all lanes that count as earlier than that lane. The first gives the
-// update to make, and the second lets each lane work out its own old value. There are three ways to
+// update to make, and the second lets each lane work out its own old value. There are four ways to
 // get there. All lanes of the meeting take the same one.
 namespace floatomic::detail {
 
 // Any groups. Each lane holds the total of the last few lanes of its list that end at itself, and
 // knows the lane just before those. In a round it takes over that lane's total and that lane's
-// link, which doubles its reach. Cost: for a 32-bit value, two shuffles and a vote for each
-// doubling of the largest group.
+// link, which doubles its reach. Cost: for a 32-bit value, two shuffles in each of at most
+// log2(width) rounds.
 template <class Form, class Lanes, class T>
 FLOATOMIC_FUNCTION T scan_groups(meeting<Lanes> met, const T& value, int previous) {
   auto total = Form::encode(value);
   int source = previous;
-  do {
+  FLOATOMIC_UNROLL
+  for (int reach = 1; reach < met.width; reach *= 2) {
     const auto earlier = met.read_from(source, total);
     if (source >= 0) total = Form::join(earlier, total);
+    if (2 * reach == met.width) break;
     source = met.read_from(source, source);
-  } while (met.any(source >= 0));
+    // Groups that have got this far are mostly large.
+    if (reach <= 2 && !met.any(source >= 0)) break;
+  }
   return Form::decode(total);
 }
 
 // Runs in a full warp. The same scan, but each lane knows its sources without asking.
 template <class Form, class Lanes, class T>
-FLOATOMIC_FUNCTION T scan_runs(meeting<Lanes> met, const T& value, int previous) {
-  const auto starts = met.voters(previous < 0);
+FLOATOMIC_FUNCTION T scan_runs(meeting<Lanes> met, const T& value, typename Lanes::mask starts) {
   const int place_in_run = met.id - Lanes::highest(starts & (met.lower_lanes() << 1 | 1));
   auto total = Form::encode(value);
   auto are_reached = ~starts;  // The lanes that lie `reach` or more into their run.
-  for (int reach = 1; reach < met.width && are_reached != 0; reach *= 2) {
+  FLOATOMIC_UNROLL
+  for (int reach = 1; reach < met.width; reach *= 2) {
     const auto earlier = met.read_from(met.id - reach, total);
     if (place_in_run >= reach) total = Form::join(earlier, total);
     are_reached &= are_reached << reach;
+    if (are_reached == 0) break;
+  }
+  return Form::decode(total);
+}
+
+// One group that fills the warp. Every lane knows its sources, and no round is spare. The leader's
+// sources never wrap past lane 0, so if only its total counts, nobody has to check for that.
+template <class Form, bool Returns, class Lanes, class T>
+FLOATOMIC_FUNCTION T scan_full_warp(meeting<Lanes> met, const T& value) {
+  auto total = Form::encode(value);
+  FLOATOMIC_UNROLL
+  for (int reach = 1; reach < met.width; reach *= 2) {
+    const auto earlier = met.read_from(met.id - reach, total);
+    if (!Returns || met.id >= reach) total = Form::join(earlier, total);
   }
   return Form::decode(total);
 }
@@ -69,7 +87,9 @@ FLOATOMIC_FUNCTION group_links elect_winner(meeting<Lanes> met, const T& value) 
 // Groups the lanes by key, and establishes the invariant in `value` and `links`. Returns false, in
 // all lanes alike, if it formed no groups and changed nothing. Otherwise it has synchronised the
 // lanes, so that what each wrote earlier precedes the update that its leader makes for it.
-template <class Form, bool MaySkipMatch, class Lanes, class T>
+// Without Returns, only the leaders' totals count.
+// IsHasty says that duplicates cost so little that it is better to miss a few than to take long.
+template <class Form, bool IsHasty, bool Returns = true, class Lanes, class T>
 FLOATOMIC_FUNCTION bool gather(meeting<Lanes> met, cell_key key, T& value, group_links& links) {
   if constexpr (Form::has_keys && Lanes::reduces) {
     if (met.agree_on(key.rest << 32 | key.low)) {  // A min or max has no rows, and so no stride.
@@ -78,13 +98,48 @@ FLOATOMIC_FUNCTION bool gather(meeting<Lanes> met, cell_key key, T& value, group
       return true;
     }
   }
-  const grouping found = detail::find_groups<MaySkipMatch>(met, key, links);
-  if (found == grouping::none) return false;
+  const bool may_group = met.agree_on(key.rest);
+  runs<Lanes> found(met, met.lanes, key.low);
+  sorting sorts = sorting::none;
+  if constexpr (Lanes::matches) {
+    if (met.any(key.low < found.neighbours_word)) {
+      sorts = IsHasty ? Lanes::how_to_sort(met.lanes, key.low, found.neighbours_word, key.cell_size,
+                                           sizeof(T) > key.cell_size)
+                      : sorting::by_match;
+    }
+    if (sorts != sorting::none) {
+      found = {met,
+               sorts == sorting::by_match ? Lanes::match(met.lanes, key.low)
+                                          : detail::bucket_by_votes(met, key.low),
+               key.low};
+    }
+  }
+  if (found.starts == met.lanes || !may_group) return false;
+  links = found.links(met);
   met.sync();
-  value = found == grouping::runs && met.is_full()
-              ? detail::scan_runs<Form>(met.as_full(), value, links.previous)
-              : detail::scan_groups<Form>(met, value, links.previous);
+  if (sorts != sorting::none || !met.is_full()) {
+    value = detail::scan_groups<Form>(met, value, links.previous);
+  } else if (found.starts == 1) {
+    value = detail::scan_full_warp<Form, Returns>(met, value);
+  } else {
+    value = detail::scan_runs<Form>(met, value, found.starts);
+  }
   return true;
+}
+
+// After the leaders' updates: gives each lane its old value, from what its leader `found` and the
+// `total` that gather left. The result means something only if Returns.
+template <class Form, bool Returns, class Lanes, class T>
+FLOATOMIC_FUNCTION T share(meeting<Lanes> met, [[maybe_unused]] group_links links,
+                           [[maybe_unused]] const T& total, const T& found) {
+  met.sync();
+  if constexpr (Returns) {
+    const T before_group = met.read_from(links.leader, found);
+    const T earlier_lanes = met.read_from(links.previous, total);
+    return links.previous >= 0 ? Form::combine(before_group, earlier_lanes) : before_group;
+  } else {
+    return found;
+  }
 }
 
 }  // namespace floatomic::detail

@@ -49,22 +49,25 @@ struct crew {
 template <int Count, class Lanes>
 FLOATOMIC_FUNCTION crew<Count> crew_of(meeting<Lanes> met) {
   using mask = typename Lanes::mask;
-  const int lanes_below = met.is_full() ? met.id : Lanes::count(met.lanes & met.lower_lanes());
+  const int lanes_below = Lanes::count(met.lanes & met.lower_lanes());
   const int position = static_cast<int>(static_cast<unsigned>(lanes_below) % Count);
   const bool is_complete = lanes_below - position + Count <= Lanes::count(met.lanes);
   crew<Count> found{{}, is_complete ? position : 0, is_complete};
-  // The lanes from the crew's first one upward.
-  mask remaining = met.lanes & ~met.lower_lanes();
-  for (int i = 0; i < Count - 1; ++i) {
-    if (i < position) remaining |= mask{1} << Lanes::highest(met.lanes & ~remaining);
+  if (met.is_full()) {
+    for (int i = 0; i < Count; ++i) found.mates.at[i] = met.id - position + i;
+  } else {
+    // The lanes from the crew's first one upward.
+    mask remaining = met.lanes & ~met.lower_lanes();
+    for (int i = 0; i < Count - 1; ++i) {
+      if (i < position) remaining |= mask{1} << Lanes::highest(met.lanes & ~remaining);
+    }
+    for (int& mate : found.mates.at) {
+      const mask lowest = remaining & (0 - remaining);
+      mate = Lanes::highest(lowest | 1U);
+      remaining ^= lowest;
+    }
   }
-  for (int i = 0; i < Count; ++i) {
-    const mask lowest = remaining & (0 - remaining);
-    found.mates.at[i] = !is_complete    ? met.id
-                        : met.is_full() ? met.id - position + i
-                                        : Lanes::highest(lowest);
-    remaining ^= lowest;
-  }
+  for (int& mate : found.mates.at) mate = is_complete ? mate : met.id;
   return found;
 }
 
@@ -77,11 +80,13 @@ FLOATOMIC_FUNCTION void transpose_and_add(meeting<Lanes> met, Member* row,
   // In each step a lane reads from the mate so many positions on, and serves the one so many back.
   pack<Member, Count> received;
   received.at[0] = detail::pick(values, own.position);
+  FLOATOMIC_UNROLL
   for (int step = 1; step < Count; ++step) {
     received.at[step] = met.read_from(detail::pick(own.mates, wrapped(own.position + step)),
                                       detail::pick(values, wrapped(own.position + Count - step)));
   }
   met.sync();  // What each lane wrote earlier precedes the adds that are made for it.
+  FLOATOMIC_UNROLL
   for (int mate = 0; mate < Count; ++mate) {
     Member* const mates_row = met.read_from(own.mates.at[mate], row);
     const int column = own.is_complete ? own.position : wrapped(Count - mate);
@@ -100,7 +105,8 @@ FLOATOMIC_FUNCTION void add_transposed(Member* row, pack<Member, Count> values, 
     group_links links{0, met.id};
     // The lanes that met may come from several guesses, and all or none of them must gather.
     if (When == folding::always || met.any(wants_folding)) {
-      detail::gather<Form, When == folding::always>(met, detail::key_of(whole), values, links);
+      detail::gather<Form, When == folding::always, false>(met, detail::key_of(whole), values,
+                                                           links);
     }
     detail::transpose_and_add(met, links.leader == met.id ? row : nullptr, values, add);
   };

@@ -46,7 +46,7 @@ enum class reading {
 };
 
 // How many lanes must seem to share cells for folding to be tried.
-enum class folding { never, if_ten_share, if_most_share, if_many_share, if_any_share, always };
+enum class folding { never, if_ten_share, if_many_share, if_any_share, always };
 
 // What changes the cell.
 enum class writing {
@@ -69,6 +69,8 @@ struct update_plan {
   bool is_direct_in_scratch = false;
   // Whether a CAS loop waits when it keeps failing.
   bool backs_off = true;
+  // Whether a cell in global memory takes the short way of global_add.hpp.
+  bool has_global_add = false;
 };
 
 template <class P, class T>
@@ -128,6 +130,7 @@ FLOATOMIC_FUNCTION constexpr void spare_integer_instruction(update_plan& chosen)
   if (chosen.reads != reading::never) chosen.reads = reading::if_hot;
   if (chosen.folds != folding::never) chosen.folds = folding::if_ten_share;
   chosen.is_direct_in_scratch = true;
+  chosen.has_global_add = false;
 }
 
 template <class Call, class T>
@@ -153,9 +156,12 @@ FLOATOMIC_FUNCTION constexpr update_plan plan_one_word() {
   if (S::adapts && has_lanes && Op::template folds<T>) {
     // Lanes that meet in a CAS loop take turns, so there every duplicate counts.
     chosen.folds = global_loops ? folding::if_any_share : folding::if_many_share;
-    // An add always writes, and global memory takes longer for that than the lanes do to look.
-    if (!global_loops && Op::native == instruction::add && !S::in_block)
-      chosen.folds = folding::always;
+    if constexpr (has_lanes) {
+      const bool is_one_instruction =
+          chosen.in_global == writing::instruction || chosen.in_global == writing::packed_add;
+      chosen.has_global_add = Op::native == instruction::add && is_one_instruction &&
+                              Call::primitives::lanes::matches && !S::in_block;
+    }
   }
   if constexpr (is_integer<T>) {
     if (has_lanes && !global_loops && !scratch_loops) detail::spare_integer_instruction(chosen);

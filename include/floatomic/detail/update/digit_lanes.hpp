@@ -58,7 +58,7 @@ FLOATOMIC_FUNCTION pack<digit_to_add, Count> share_digits([[maybe_unused]] const
     };
     const auto fold_and_share = [&](meeting<Lanes> met) {
       group_links links{0, met.id};
-      detail::gather<digit_form<Count, LabelBits>, true>(met, key, digits, links);
+      detail::gather<digit_form<Count, LabelBits>, true, false>(met, key, digits, links);
       word64* const leaders_row = links.leader == met.id ? row : nullptr;
       if constexpr (Count == 1) {
         keep(leaders_row, digits.at[0]);

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 #pragma once
 
-#include <floatomic/detail/update/per_member.hpp>
+#include <floatomic/detail/update/global_add.hpp>
 
 // Updates a struct of many members as a row of small structs. The code then stays the same size,
 // however many members there are. Returns the members' old values.
@@ -12,7 +12,13 @@ template <class Call, int Count, class Member>
 FLOATOMIC_FUNCTION void update_part(Member* cells, Member* values) {
   pack<Member, Count> part;
   for (int i = 0; i < Count; ++i) part.at[i] = values[i];
-  part = detail::update_per_member<Call>(reinterpret_cast<pack<Member, Count>*>(cells), part);
+  bool is_done = false;
+  if constexpr (plan_of<Call, pack<Member, Count>>().has_global_add) {
+    is_done = Call::primitives::is_global(cells);
+    if (is_done) part = detail::add_row_in_global<Call>(cells, 1, part);
+  }
+  if (!is_done)
+    part = detail::update_per_member<Call>(reinterpret_cast<pack<Member, Count>*>(cells), part);
   for (int i = 0; i < Count; ++i) values[i] = part.at[i];
 }
 

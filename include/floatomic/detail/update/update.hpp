@@ -2,6 +2,7 @@
 #pragma once
 
 #include <floatomic/detail/plan/plan.hpp>
+#include <floatomic/detail/update/global_add.hpp>
 #include <floatomic/detail/update/in_parts.hpp>
 #include <floatomic/detail/update/one_word.hpp>
 #include <floatomic/detail/update/per_member.hpp>
@@ -62,10 +63,19 @@ FLOATOMIC_FUNCTION T follow_plan(T* cell, T value) {
   return detail::change_plainly(cell, change_by<Call, T>{value});
 }
 
+// Stencils have dozens of adds in a row, so this is not inlined. It returns only what is wanted.
 template <class Call, class T>
-FLOATOMIC_OUT_OF_LINE FLOATOMIC_FUNCTION auto follow_plan_out_of_line(T* cell, T value) {
-  [[maybe_unused]] const T old = detail::follow_plan<Call>(cell, value);
-  if constexpr (Call::returns) return old;
+FLOATOMIC_OUT_OF_LINE FLOATOMIC_FUNCTION auto add_anywhere(T* cell, T value) {
+  if (!Call::primitives::is_global(cell)) {
+    value = detail::follow_plan<Call>(cell, value);
+  } else if constexpr (is_number<T>) {
+    value = detail::add_in_global<Call>(cell, value);
+  } else {
+    detail::copy_bytes(value,
+                       detail::add_row_in_global<Call>(detail::first_number(cell), 1,
+                                                       detail::from_bytes<members_of<T>>(value)));
+  }
+  if constexpr (Call::returns) return value;
 }
 
 // Applies Op to a cell atomically. Gives the old value, which means something only if Returns. The
@@ -79,13 +89,13 @@ FLOATOMIC_FUNCTION T update(T* cell, T value) {
   if constexpr (!std::is_same_v<typename Call::operation, Op>)
     value = Op::substitute_operand(value);
 
-  // Stencils have dozens of adds in a row. A wide struct would have to be passed through memory.
-  if constexpr (chosen.folds != folding::always || chosen.takes == strategy::in_parts) {
+  // A wide struct would have to be passed through memory.
+  if constexpr (!chosen.has_global_add || chosen.takes == strategy::in_parts) {
     return detail::follow_plan<Call>(cell, value);
   } else if constexpr (Returns) {
-    return detail::follow_plan_out_of_line<Call>(cell, value);
+    return detail::add_anywhere<Call>(cell, value);
   } else {
-    detail::follow_plan_out_of_line<Call>(cell, value);
+    detail::add_anywhere<Call>(cell, value);
     return value;
   }
 }

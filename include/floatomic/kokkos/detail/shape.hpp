@@ -31,6 +31,13 @@ struct shape {
     return cells;
   }
 
+  // One more than the greatest offset.
+  std::int64_t span() const {
+    std::int64_t greatest = 0;
+    for (int d = 0; d < length; ++d) greatest += (extents[d] - 1) * strides[d];
+    return size() > 0 ? greatest + 1 : 0;
+  }
+
   // An offset is the sum of two parts: the start of a row, and the last index's place in that row.
   struct place {
     std::int64_t row_start, in_row;

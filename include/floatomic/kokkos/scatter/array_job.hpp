@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 #pragma once
 
-#include <floatomic/kokkos/scatter/block_copies.hpp>
+#include <floatomic/kokkos/scatter/block_share.hpp>
 #include <floatomic/kokkos/scatter/cost_model.hpp>
+#include <floatomic/kokkos/scatter/learner.hpp>
 #include <floatomic/kokkos/scatter/phases.hpp>
 #include <floatomic/kokkos/scatter/reusable.hpp>
 
@@ -19,14 +20,13 @@ template <class Op, class DataType, class Policy>
 struct array_lender {
   using cells = lent_cells<Op, DataType, Policy>;
   using accessor = scatter_accessor<Op, cells>;
-  using block = block_copies<Op, DataType, Policy>;
+  using share = block_share<Op, DataType, Policy>;
   static constexpr bool may_need_first_pass = false;
 
   cell_array<DataType> target;
   route way;
   whole_copies<Op, DataType, Policy>* copies;  // On the copy route.
   paged_copies<Op, DataType, Policy>* pages;   // On the pages route.
-  int copies_in_block;                         // On the block route.
 
   KOKKOS_FORCEINLINE_FUNCTION cells lend() const {
 #if defined(FLOATOMIC_PASS_HOST)
@@ -37,16 +37,6 @@ struct array_lender {
     }
 #endif
     return cells::in(target, way);
-  }
-
-  template <class Team>
-  KOKKOS_FUNCTION block begin_block(const Team& team) const {
-    return block(team, target, way == route::block ? copies_in_block : 0);
-  }
-
-  KOKKOS_FUNCTION cells lend(const block& own, int thread, bool must_have_copies) const {
-    if (must_have_copies || way == route::block) return own.lend(thread);
-    return cells::in(target, way == route::nowhere ? route::nowhere : route::shared);
   }
 };
 
@@ -73,11 +63,19 @@ class array_job {
   using lender = array_lender<Op, DataType, Policy>;
 
   array_job(const Space& space, const cell_array<DataType>& target,
-            std::optional<scatter_options> options, const kept_copies<Op, DataType, Policy>& kept)
-      : space_(space), lender_{target, route::shared, nullptr, nullptr, 0} {
+            std::optional<scatter_options> options, const kept_copies<Op, DataType, Policy>& kept,
+            kept_learner<Space> learner)
+      : space_(space),
+        lender_{target, route::shared, nullptr, nullptr},
+        learner_(std::move(learner)) {
     facts_.cells = target.shape.size();
     facts_.cell_bytes = sizeof(T);
-    facts_.alignment = lender::block::alignment;
+    facts_.alignment = alignof(T);
+    facts_.span = target.shape.span();
+    if constexpr (lender::cells::row_width > 1) {
+      facts_.columns = target.shape.extents[lender::cells::rank - 1];
+      facts_.are_columns_adjacent = target.shape.strides[lender::cells::rank - 1] == 1;
+    }
     facts_.selects = Op::selects;
     facts_.can_copy = can_copy;
     facts_.is_unshared = S::template has<thread_scope>;
@@ -94,11 +92,10 @@ class array_job {
 
   const target_facts& facts() const { return facts_; }
 
-  void begin(scatter_method method, int copies_in_block) {
-    if (copies_in_block > 0) {
-      lender_.way = route::block;
-      lender_.copies_in_block = copies_in_block;
-    } else if (method == scatter_method::plain) {
+  const kept_learner<Space>& learner() const { return learner_; }
+
+  void begin(scatter_method method) {
+    if (method == scatter_method::plain) {
       lender_.way = route::own;
     } else if (method != scatter_method::atomics) {
       if constexpr (can_copy && runs_on_host<Space>) begin_host_copies(method);
@@ -169,6 +166,7 @@ class array_job {
   Space space_;
   lender lender_;
   target_facts facts_;
+  kept_learner<Space> learner_;
   typename kept_copies<Op, DataType, Policy>::lease lease_;
   host_state<Op, DataType, Policy> spare_;  // If another call is using the kept one.
 };

@@ -1,11 +1,10 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 #pragma once
 
+#include <floatomic/kokkos/scatter/cost_model.hpp>
 #include <floatomic/kokkos/scatter/lent_cells.hpp>
 
-#include <cstddef>
-
-// The method of GPU blocks: each gathers its updates in copies in its scratch memory.
+// A method of GPU blocks: each gathers its updates in copies in its scratch memory.
 //
 // Atomics on a small target queue up in the L2 cache, while each block's scratch memory has
 // atomics of its own. So a block fills some copies there, runs a long stretch of the kernel into
@@ -16,55 +15,61 @@
 // Nothing is allocated.
 namespace floatomic::detail {
 
+// The copies of a cell lie side by side, so that the lanes of a warp use different banks. For the
+// same reason a row may be padded to an odd length.
+template <int Rank>
+shape<Rank> shape_in_block(const shape<Rank>& target, const block_use& use) {
+  constexpr int last = shape<Rank>::length - 1;
+  shape<Rank> padded = target;
+  padded.extents[last] += use.padding;
+  padded = padded.packed(packing::row_major, use.copies);
+  padded.extents[last] = target.extents[last];
+  return padded;
+}
+
+// All threads of the team call each of these.
 template <class Op, class DataType, class Policy>
-class block_copies {
+struct block_copies {
   using T = typename cell_array<DataType>::value_type;
   using partial = partial_result<Op, T, Policy>;
 
- public:
-  static constexpr std::size_t alignment = alignof(T) > 16 ? alignof(T) : 16;
+  T* all;
+  int count, padding;
 
-  // Begins: all threads of the team make one, and then wait at a barrier. `count` is a power of 2.
   template <class Team>
-  KOKKOS_FUNCTION block_copies(const Team& team, const cell_array<DataType>& target, int count)
-      : target_(target), cells_(static_cast<int>(target.shape.size())), count_(count) {
-    if (count_ == 0) return;
-    const std::size_t bytes = static_cast<std::size_t>(cells_ * count_) * sizeof(T);
-    all_ = static_cast<T*>(team.team_shmem().get_shmem_aligned(bytes, +alignment));
-    for (int i = team.team_rank(); i < cells_ * count_; i += team.team_size())
-      all_[i] = partial::blank();
+  KOKKOS_FUNCTION void fill(const Team& team, const cell_array<DataType>& target) const {
+    for (int i = team.team_rank(); i < slots_of(target) * count; i += team.team_size())
+      all[i] = partial::blank();
   }
 
-  // The copies of a cell lie side by side, so that the lanes of a warp use different banks.
-  KOKKOS_FUNCTION lent_cells<Op, DataType, Policy> lend(int thread) const {
-    return lent_cells<Op, DataType, Policy>::in(
-        {all_ + (thread & (count_ - 1)), target_.shape.packed(packing::row_major, count_)},
-        route::block);
-  }
+  KOKKOS_FUNCTION T* first_cell_for(int thread) const { return all + (thread & (count - 1)); }
 
-  // All threads of the team call this, after a barrier.
   template <class Team>
-  KOKKOS_FUNCTION void finish(const Team& team) const {
-    if (count_ == 0) return;
+  KOKKOS_FUNCTION void finish(const Team& team, const cell_array<DataType>& target) const {
     const int thread = team.team_rank(), threads = team.team_size();
-    for (int half = count_ / 2; half > 0; half /= 2) {
-      for (int i = thread; i < cells_ * half; i += threads) {
-        T* const kept = all_ + i / half * count_ + i % half;
+    for (int half = count / 2; half > 0; half /= 2) {
+      for (int i = thread; i < slots_of(target) * half; i += threads) {
+        T* const kept = all + i / half * count + i % half;
         partial::merge(*kept, kept[half]);
       }
       team.team_barrier();
     }
-    const cell_positions<cell_array<DataType>::rank> positions(target_.shape, packing::row_major);
-    for (int cell = thread; cell < cells_; cell += threads) {
-      partial::template flush<typename partial::everybody>(target_.data + positions.offset_of(cell),
-                                                           all_[cell * count_]);
+    const cell_positions<cell_array<DataType>::rank> positions(target.shape, packing::row_major);
+    for (int cell = thread; cell < target.shape.size(); cell += threads) {
+      partial::flush_from_block(target.data + positions.offset_of(cell),
+                                all[slot_of(target, cell) * count]);
     }
   }
 
  private:
-  cell_array<DataType> target_;
-  T* all_ = nullptr;
-  int cells_, count_;
+  KOKKOS_FUNCTION int slot_of(const cell_array<DataType>& target, int cell) const {
+    const auto columns = static_cast<int>(target.shape.extents[decltype(target.shape)::length - 1]);
+    return padding == 0 ? cell : cell + cell / columns;
+  }
+
+  KOKKOS_FUNCTION int slots_of(const cell_array<DataType>& target) const {
+    return slot_of(target, static_cast<int>(target.shape.size()));
+  }
 };
 
 }  // namespace floatomic::detail

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 #pragma once
 
+#include <floatomic/detail/update/row_cache.hpp>
+#include <floatomic/detail/update/row_gatherer.hpp>
 #include <floatomic/kokkos/scatter/reserved_memory.hpp>
 #include <floatomic/kokkos/scatter_options.hpp>
 
@@ -17,7 +19,10 @@ namespace floatomic::detail {
 struct target_facts {
   std::int64_t cells = 0;
   std::size_t cell_bytes = 0;
-  std::size_t alignment = 0;  // Of a block's copies.
+  std::size_t alignment = 1;
+  std::int64_t span = 0;     // One more than the greatest offset.
+  std::int64_t columns = 1;  // The last extent, if an accessor gathers rows along it.
+  bool are_columns_adjacent = false;
   bool selects = false;       // A min or max, whose atomics are mostly reads.
   bool can_copy = false;      // Whether its type and its policy let updates be gathered first.
   bool is_unshared = false;   // The policy promises that no two threads update one cell.
@@ -110,66 +115,205 @@ inline scatter_method choose_on_host(const target_facts& target, const host_fact
 
 // ---- GPU blocks ---------------------------------------------------------------------------------
 
+// What the GPU offers to one kernel.
 struct gpu_facts {
-  std::int64_t calls;
-  int resident_threads;
-  std::size_t scratch_bytes;  // The most that a block may ask for.
+  int most_threads;           // In a block.
+  std::size_t block_scratch;  // The most bytes that a block may ask for.
+  int processors;
+  int processor_threads;  // How many threads of this kernel a processor runs at once.
+  std::size_t processor_scratch;
+
+  int resident_blocks(int threads, std::size_t scratch_bytes) const {
+    constexpr std::size_t reserved_bytes = 1 << 10;  // For each block, by the driver.
+    const std::size_t by_scratch = processor_scratch / (scratch_bytes + reserved_bytes);
+    const auto by_threads = static_cast<std::size_t>(processor_threads / threads);
+    return processors *
+           static_cast<int>(std::max<std::size_t>(1, std::min(by_scratch, by_threads)));
+  }
+};
+
+// One target's use of a block's scratch memory: copies, a cache, or neither.
+struct block_use {
+  int copies = 0;   // A power of 2.
+  int padding = 0;  // Spare cells after each row of a copy: 0 or 1.
+  cache_geometry cache;
+  std::size_t first_byte = 0;
+
+  scatter_method method() const {
+    return copies > 0          ? scatter_method::private_copies
+           : cache.entries > 0 ? scatter_method::private_pages
+                               : scatter_method::atomics;
+  }
+
+  // Rounded up, so that the next target's cells are aligned.
+  std::size_t bytes(const target_facts& target, std::size_t alignment) const {
+    if (method() == scatter_method::atomics) return 0;
+    const std::int64_t slots = target.cells + (padding > 0 ? target.cells / target.columns : 0);
+    const std::size_t exact = copies > 0
+                                  ? static_cast<std::size_t>(slots * copies) * target.cell_bytes
+                                  : cache.bytes(target.cell_bytes);
+    return (exact + alignment - 1) / alignment * alignment;
+  }
 };
 
 template <std::size_t Targets>
 struct block_plan {
-  std::array<int, Targets> copies{};  // In each block. 0 means atomics on the target.
+  std::array<block_use, Targets> uses{};
   int threads = 0, blocks = 0;
-  std::size_t scratch_bytes = 0;  // 0 if no target has copies.
+  std::size_t alignment = 16;
+  std::size_t scratch_bytes = 0;  // 0 if no target uses any. Otherwise it has room for aligning.
+
+  bool has_cache() const {
+    return std::any_of(uses.begin(), uses.end(),
+                       [](const block_use& use) { return use.cache.entries > 0; });
+  }
 };
 
-// `most_threads(scratch_bytes)` gives the largest block that the kernel can have.
-template <std::size_t Targets, class MostThreads>
-block_plan<Targets> choose_on_gpu(const std::array<target_facts, Targets>& targets,
-                                  const gpu_facts& gpu, MostThreads most_threads) {
-  // Larger blocks flush fewer copies, but on skewed input they fight over each one.
-  constexpr int preferred_threads = 512;
-  constexpr std::size_t preferred_bytes = (16 << 10) / Targets;
-  constexpr std::int64_t fewest_calls = 4096;
+// Sizes alone say that a safe plan pays. A bold one pays on some inputs, and has to be tried.
+enum class daring { safe, bold };
 
-  block_plan<Targets> plan;
-  for (std::size_t i = 0; i < Targets; ++i) {
-    const target_facts& target = targets[i];
-    const std::size_t with_this = plan.scratch_bytes + target.bytes() + target.alignment;
-    if (target.wants_copies() && with_this <= gpu.scratch_bytes &&
-        (!target.is_automatic() || gpu.calls >= fewest_calls)) {
-      plan.copies[i] = 1;
-      plan.scratch_bytes = with_this;
-    }
+// Shares out a block's scratch memory: first whole copies, and then caches in what is left.
+template <std::size_t Targets>
+class block_planner {
+ public:
+  block_planner(const std::array<target_facts, Targets>& targets, const gpu_facts& gpu,
+                std::int64_t calls, daring dares)
+      : targets_(targets), gpu_(gpu), calls_(calls), is_bold_(dares == daring::bold) {
+    for (const target_facts& target : targets)
+      plan_.alignment = std::max(plan_.alignment, target.alignment);
+    used_ = plan_.alignment;
+    for (std::size_t i = 0; i < Targets; ++i) give_copy(i);
+    for (std::size_t i = 0; i < Targets; ++i) improve_copy(i);
+    plan_.threads = threads_for(used_);
+    give_caches();
+    lay_out();
   }
-  if (plan.scratch_bytes == 0) return plan;
 
-  plan.threads = std::min(preferred_threads, most_threads(plan.scratch_bytes));
-  const std::int64_t blocks = std::min<std::int64_t>(
-      std::max(1, gpu.resident_threads / plan.threads), gpu.calls / (2 * plan.threads) + 1);
-  plan.blocks = static_cast<int>(blocks);
-  for (std::size_t i = 0; i < Targets; ++i) {
-    const target_facts& target = targets[i];
-    int& copies = plan.copies[i];
-    const auto bytes = [&] { return static_cast<std::size_t>(copies) * target.bytes(); };
-    if (copies == 0) continue;
-    // A min or max mostly reads, so one copy serves a block.
-    while (!target.selects && 2 * copies <= plan.threads && 0 < bytes() &&
-           2 * bytes() <= preferred_bytes && plan.scratch_bytes + bytes() <= gpu.scratch_bytes) {
-      plan.scratch_bytes += bytes();
-      copies *= 2;
+  const block_plan<Targets>& plan() const { return plan_; }
+
+ private:
+  // Scratch memory comes out of the L1 cache, which the kernel's own reads need.
+  static constexpr std::size_t modest_bytes = 48 << 10;
+  static constexpr std::size_t cache_bytes_a_thread = 96, row_cache_bytes_a_thread = 192;
+
+  // Larger blocks flush fewer copies, but on skewed input they fight over each one. A block that
+  // has a processor to itself needs all the threads that it can get.
+  int threads_for(std::size_t bytes) const {
+    if (2 * bytes > gpu_.processor_scratch) return gpu_.most_threads;
+    // Two smaller blocks, if the kernel's registers leave no room for two of the preferred size.
+    constexpr int preferred = 512;
+    const int half_a_processor = std::max(64, gpu_.processor_threads / 2 / 64 * 64);
+    return std::min({preferred, half_a_processor, gpu_.most_threads});
+  }
+
+  std::int64_t blocks_for(std::size_t bytes) const {
+    const int threads = threads_for(bytes);
+    return std::min<std::int64_t>(gpu_.resident_blocks(threads, bytes), calls_ / (2 * threads) + 1);
+  }
+
+  // Takes the new use if the block, and the target's bound, have room for it.
+  bool try_use(std::size_t i, const block_use& use, std::size_t most_bytes) {
+    const std::size_t own = use.bytes(targets_[i], plan_.alignment);
+    const std::size_t total = used_ - plan_.uses[i].bytes(targets_[i], plan_.alignment) + own;
+    if (total > std::min(most_bytes, gpu_.block_scratch) ||
+        static_cast<std::size_t>(blocks_for(total)) * own > targets_[i].memory_bound()) {
+      return false;
     }
+    plan_.uses[i] = use;
+    used_ = total;
+    return true;
+  }
+
+  void give_copy(std::size_t i) {
+    constexpr std::int64_t fewest_calls = 4096;
+    const target_facts& target = targets_[i];
+    if (!target.wants_copies() || target.asked == scatter_method::private_pages) return;
+    block_use use;
+    use.copies = 1;
+    if (!target.is_automatic()) return void(try_use(i, use, gpu_.block_scratch));
     // A block flushes every cell, though in order, which is quicker than updates at random. But its
     // min or max must first learn what the target knows already, which takes many updates a cell.
-    const bool pays = target.selects ? 256 * blocks * target.cells <= gpu.calls
-                                     : blocks * target.cells <= 2 * gpu.calls;
-    if (static_cast<std::size_t>(blocks) * bytes() > target.memory_bound() ||
-        (target.is_automatic() && !pays)) {
-      plan.scratch_bytes -= bytes() + target.alignment;
-      copies = 0;
+    // A bold guess is that each call updates a whole row.
+    const std::int64_t flushed = blocks_for(target.bytes()) * target.cells;
+    const bool pays = target.selects ? 256 * flushed <= calls_
+                                     : flushed / (is_bold_ ? target.columns + 1 : 1) <= 2 * calls_;
+    if (pays && calls_ >= fewest_calls)
+      try_use(i, use, is_bold_ ? gpu_.block_scratch : modest_bytes);
+  }
+
+  // Spreads the lanes over more cells or banks. A min or max mostly reads, and has no need.
+  void improve_copy(std::size_t i) {
+    constexpr std::size_t preferred_bytes = (16 << 10) / Targets;
+    const target_facts& target = targets_[i];
+    block_use use = plan_.uses[i];
+    if (use.copies == 0 || target.selects || target.cells == 0) return;
+    do {
+      use.copies *= 2;
+    } while (use.copies <= threads_for(used_) && use.bytes(target, 1) <= preferred_bytes &&
+             try_use(i, use, modest_bytes));
+    use = plan_.uses[i];
+    use.padding = 1;
+    if (use.copies == 1 && target.columns % 4 == 0) try_use(i, use, gpu_.block_scratch);
+  }
+
+  // A min or max reads first, and so has the L1 cache for its hot cells.
+  bool wants_cache(std::size_t i) const {
+    const target_facts& target = targets_[i];
+    const bool is_asked = target.asked == scatter_method::private_pages ||
+                          (target.is_automatic() && is_bold_ && !target.selects);
+    return is_asked && target.wants_copies() && plan_.uses[i].copies == 0 &&
+           target.span < cache_geometry::no_key;
+  }
+
+  void give_caches() {
+    std::size_t askers = 0;
+    for (std::size_t i = 0; i < Targets; ++i) askers += wants_cache(i) ? 1U : 0U;
+    if (askers == 0 || used_ >= gpu_.block_scratch) return;
+    const std::size_t threads = static_cast<std::size_t>(std::max(plan_.threads, 32));
+    const std::size_t share =
+        std::min(gpu_.block_scratch - used_, threads * row_cache_bytes_a_thread) / askers;
+    for (std::size_t i = 0; i < Targets; ++i) {
+      if (!wants_cache(i)) continue;
+      const target_facts& target = targets_[i];
+      block_use use;
+      use.cache.width =
+          static_cast<std::uint16_t>(std::clamp<std::int64_t>(target.columns, 1, widest_row));
+      if (target.are_columns_adjacent) use.cache.shift = use.cache.width / 2;
+      const std::size_t row_bytes = use.cache.width * target.cell_bytes;
+      const std::size_t bytes =
+          row_bytes > 8 ? share : std::min(share, threads * cache_bytes_a_thread);
+      const std::size_t entries = (bytes - std::min(bytes, 2 * plan_.alignment)) / (row_bytes + 4);
+      use.cache.entries = static_cast<std::uint32_t>(entries / 2 * 2);
+      if (entries >= cache_geometry::fewest_entries) try_use(i, use, gpu_.block_scratch);
     }
   }
-  return plan;
-}
+
+  void lay_out() {
+    std::size_t next_byte = 0;
+    bool has_copies = false;
+    for (std::size_t i = 0; i < Targets; ++i) {
+      plan_.uses[i].first_byte = next_byte;
+      next_byte += plan_.uses[i].bytes(targets_[i], plan_.alignment);
+      has_copies |= plan_.uses[i].copies > 0;
+    }
+    if (!has_copies && !plan_.has_cache()) return;
+    plan_.scratch_bytes = used_;
+    // A cache costs a block little, so there are several rounds of blocks, which evens out the
+    // work.
+    const int rounds = has_copies ? 1 : 4;
+    plan_.blocks = static_cast<int>(std::min<std::int64_t>(
+        rounds * gpu_.resident_blocks(plan_.threads, used_), calls_ / (2 * plan_.threads) + 1));
+  }
+
+  const std::array<target_facts, Targets>& targets_;
+  gpu_facts gpu_;
+  std::int64_t calls_;
+  bool is_bold_;
+  block_plan<Targets> plan_;
+  std::size_t used_ = 0;
+};
+
+// With fewer calls, a kernel is over before a bold plan could gain what it costs to try.
+inline constexpr std::int64_t calls_worth_daring = 1 << 16;
 
 }  // namespace floatomic::detail

@@ -3,6 +3,7 @@
 
 #include <floatomic/kokkos/scatter/cost_model.hpp>
 #include <floatomic/kokkos/scatter/kernels.hpp>
+#include <floatomic/kokkos/scatter/launchers.hpp>
 #include <floatomic/kokkos/scatter/phases.hpp>
 #include <floatomic/kokkos/scatter/reproducible_overloads.hpp>
 #include <floatomic/kokkos/scatter/thread_count.hpp>
@@ -46,7 +47,7 @@ class scatter_driver {
 
     const std::array methods = {detail::choose_on_host(jobs.facts(), host)...};
     std::size_t i = 0;
-    (jobs.begin(methods[i++], 0), ...);
+    (jobs.begin(methods[i++]), ...);
     detail::run_phases(
         [&](const auto&... lenders) {
           if constexpr (is_static_range<Execution>) {
@@ -62,32 +63,84 @@ class scatter_driver {
   template <class... Jobs>
   scatter_method run_on_blocks(Jobs&... jobs) const {
     (refuse_plain(jobs.facts()), ...);
-    // Kokkos' reductions use the scratch memory themselves, and a team's is the user's.
-    constexpr bool may_use_blocks = is_numbered<Execution> && sizeof...(Reducers) == 0 &&
-                                    (Jobs::lender::cells::has_routes || ...);
-    block_plan<sizeof...(Jobs)> plan;
-    if constexpr (may_use_blocks) plan = plan_blocks(jobs...);
-    const auto method_of = [&](std::size_t i) {
-      return plan.copies[i] > 0 ? scatter_method::private_copies : scatter_method::atomics;
-    };
-    std::size_t i = 0;
-    ((jobs.begin(method_of(i), plan.copies[i]), ++i), ...);
-    detail::run_phases(
-        [&](const auto&... lenders) {
-          if constexpr (may_use_blocks) {
-            if (plan.scratch_bytes > 0) {
-              return launch(teams(plan.blocks, plan.threads, plan.scratch_bytes),
-                            make_block_kernel(lenders...));
-            }
-          }
-          launch_calls<false>(lenders...);
-        },
-        jobs...);
-    return method_of(0);
+    (jobs.begin(scatter_method::atomics), ...);
+    // A team's scratch memory is the user's, and a wide reduction needs it too.
+    constexpr bool may_use_scratch = is_numbered<Execution> &&
+                                     (sizeof(typename Reducers::value_type) + ... + 0) <= 256 &&
+                                     (Jobs::lender::cells::has_routes || ...);
+    if constexpr (may_use_scratch) {
+      return plan_and_run(jobs...);
+    } else {
+      detail::run_phases([&](const auto&... lenders) { launch_calls<false>(lenders...); }, jobs...);
+      return scatter_method::atomics;
+    }
   }
 
  private:
-  using team_policy = Kokkos::TeamPolicy<space_type>;
+  // Only a policy that is_numbered has a Range.
+  template <class Range, class... Lenders>
+  using block_kernel_for = block_kernel<Functor, Range, type_list<Lenders...>, values>;
+  template <class Range, class... Lenders>
+  using launcher_for =
+      block_launcher<space_type, block_kernel_for<Range, Lenders...>, (sizeof...(Reducers) > 0)>;
+
+  template <class Job>
+  static target_facts facts_for_blocks(const Job& job) {
+    return Job::lender::cells::has_routes ? job.facts() : target_facts{};
+  }
+
+  template <class First, class... Others>
+  scatter_method plan_and_run(First& first, Others&... others) const {
+    const space_type space = execution_.space();
+    const std::int64_t calls = detail::numbered(execution_).size();
+    const std::array targets = {facts_for_blocks(first), facts_for_blocks(others)...};
+    using launcher =
+        launcher_for<numbered_type<Execution>, typename First::lender, typename Others::lender...>;
+    const gpu_facts gpu = launcher::facts(space);
+    auto plan = block_planner(targets, gpu, calls, daring::safe).plan();
+    const auto run = [&] {
+      detail::run_phases([&](const auto&... lenders) { launch_plan(plan, lenders...); }, first,
+                         others...);
+    };
+    // The time of a reproducible sum says little about the other targets.
+    if constexpr ((First::lender::cells::has_routes && ... && Others::lender::cells::has_routes)) {
+      const auto bold = calls < calls_worth_daring
+                            ? plan
+                            : block_planner(targets, gpu, calls, daring::bold).plan();
+      const auto learner =
+          bold.scratch_bytes != plan.scratch_bytes ? first.learner().take() : nullptr;
+      if (learner) {
+        static char this_kernel;
+        learner->run(space, &this_kernel, calls, launcher::loads_early, [&](daring dares) {
+          if (dares == daring::bold) plan = bold;
+          run();
+        });
+        return plan.uses[0].method();
+      }
+    }
+    run();
+    return plan.uses[0].method();
+  }
+
+  template <class Plan, class... Lenders>
+  void launch_plan(const Plan& plan, const Lenders&... lenders) const {
+    if (plan.scratch_bytes == 0) return launch_calls<false>(lenders...);
+    using kernel_type = block_kernel_for<numbered_type<Execution>, Lenders...>;
+    const auto range = detail::numbered(execution_);
+    std::size_t i = 0;
+    const kernel_type kernel{
+        {},
+        functor_,
+        decltype(kernel_type::shares){detail::share_of(lenders, plan.uses[i++])...},
+        range,
+        block_walk(plan, range.size())};
+    std::apply(
+        [&](const Reducers&... each) {
+          launcher_for<numbered_type<Execution>, Lenders...>::run(label_, execution_.space(), plan,
+                                                                  kernel, each...);
+        },
+        reducers_);
+  }
 
   void refuse_plain(const target_facts& target) const {
     if (target.asked != scatter_method::plain) return;
@@ -98,15 +151,9 @@ class scatter_driver {
 
   template <class Policy, class Kernel>
   void launch(const Policy& policy, const Kernel& kernel) const {
-    if constexpr (sizeof...(Reducers) == 0) {
-      Kokkos::parallel_for(label_, policy, kernel);
-    } else {
-      std::apply(
-          [&](const Reducers&... each) {
-            Kokkos::parallel_reduce(label_, policy, kernel, each...);
-          },
-          reducers_);
-    }
+    std::apply(
+        [&](const Reducers&... each) { detail::launch_by_kokkos(label_, policy, kernel, each...); },
+        reducers_);
   }
 
   template <bool OnHost, class... Lenders>
@@ -123,31 +170,6 @@ class scatter_driver {
     launch(
         long_range<space_type>(execution_.space(), 0, shares),
         kernel{{}, functor_, bundle<Lenders...>(lenders...), detail::numbered(execution_), shares});
-  }
-
-  team_policy teams(int blocks, int threads, std::size_t scratch_bytes) const {
-    return team_policy(execution_.space(), blocks, threads)
-        .set_scratch_size(0, Kokkos::PerTeam(static_cast<int>(scratch_bytes)));
-  }
-
-  template <class... Lenders>
-  auto make_block_kernel(const Lenders&... lenders) const {
-    const auto range = detail::numbered(execution_);
-    return block_kernel<typename team_policy::member_type, Functor, numbered_type<Execution>,
-                        Lenders...>{functor_, bundle<Lenders...>(lenders...), range, range.size()};
-  }
-
-  template <class... Jobs>
-  auto plan_blocks(const Jobs&... jobs) const {
-    const gpu_facts gpu{detail::numbered(execution_).size(),
-                        space_type(execution_.space()).concurrency(),
-                        static_cast<std::size_t>(team_policy::scratch_size_max(0))};
-    return detail::choose_on_gpu(
-        std::array<target_facts, sizeof...(Jobs)>{jobs.facts()...}, gpu, [&](std::size_t bytes) {
-          return teams(1, 1, bytes)
-              .team_size_max(make_block_kernel(jobs.lender_for(pass::last)...),
-                             Kokkos::ParallelForTag());
-        });
   }
 
   const std::string& label_;

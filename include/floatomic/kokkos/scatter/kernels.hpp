@@ -153,34 +153,4 @@ struct share_kernel<Functor, Range, type_list<Lenders...>, type_list<Values...>>
   }
 };
 
-// Gives a GPU block a long stretch of a range, between the phases of its copies.
-template <class Team, class Functor, class Range, class... Lenders>
-struct block_kernel {
-  Functor functor;
-  bundle<Lenders...> lenders;
-  Range range;
-  std::int64_t points;
-
-  KOKKOS_FUNCTION void operator()(const Team& team) const {
-    const int thread = team.team_rank(), threads = team.team_size();
-    const auto loop = [&](const typename Lenders::accessor&... accessors) {
-      const std::int64_t stride = std::int64_t{team.league_size()} * threads;
-      for (std::int64_t i = std::int64_t{team.league_rank()} * threads + thread; i < points;
-           i += stride) {
-        range.call(functor, i, accessors...);
-      }
-    };
-    lenders.apply([&](const Lenders&... each) {
-      const auto with_blocks = [&](const typename Lenders::block&... blocks) {
-        team.team_barrier();
-        // A lone target has copies, or this kernel would not run.
-        loop(typename Lenders::accessor(each.lend(blocks, thread, sizeof...(Lenders) == 1))...);
-        team.team_barrier();
-        (blocks.finish(team), ...);
-      };
-      with_blocks(each.begin_block(team)...);
-    });
-  }
-};
-
 }  // namespace floatomic::detail

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <floatomic/kokkos/detail/accessor.hpp>
+#include <floatomic/kokkos/scatter/block_route.hpp>
 #include <floatomic/kokkos/scatter/paged_copies.hpp>
 #include <floatomic/kokkos/scatter/whole_copies.hpp>
 
@@ -20,7 +21,7 @@ enum class route {
   own,     // To cells that nobody else updates, with plain code.
   copy,    // To this host thread's whole copy.
   pages,   // To this host thread's pages, if it has the one.
-  block,   // To a copy that the threads of a GPU block share.
+  block,   // To a copy or a cache that the threads of a GPU block share.
   shared,  // To the target, atomically.
   nowhere  // It is discarded.
 };
@@ -45,6 +46,12 @@ struct lent_cells {
 
   static constexpr bool has_routes = true;
 
+  // For row_gatherer.
+  using settings = S;
+  static constexpr int rank = cell_array<DataType>::rank;
+  static constexpr std::size_t fixed_columns = data_type_parts<DataType>::fixed_last_extent;
+  static constexpr int row_width = row_width_of<Op, S, T, rank, fixed_columns>;
+
   // Where the updates go. It holds no reference to the accessor, and so may outlive it.
   struct destination {
     route way;
@@ -52,6 +59,7 @@ struct lent_cells {
     page_mark* marks;  // On the copy route.
     T* const* table;   // These two on the pages route.
     pages_type* pages;
+    row_cache<T, S> cache{};  // On the block route.
   };
 
   struct cell {
@@ -59,22 +67,31 @@ struct lent_cells {
     destination to;
     std::int64_t row_start, in_row;
 
+    KOKKOS_FUNCTION std::int64_t position() const { return row_start + in_row; }
+
     template <class By>
     KOKKOS_FORCEINLINE_FUNCTION void contribute([[maybe_unused]] const T& x) const {
       if constexpr (can_update<By, T, S, false>) {
-        if (to.way == route::own) {
+        if (may_own && to.way == route::own) {
           update<By, thread_scope>(to.data + row_start, x);
         } else if (to.way == route::shared) {
           detail::update<By, false, S>(to.data + row_start + in_row, x);
         } else if (to.way == route::copy || to.way == route::pages) {
           update_on_host<By>(x);
         } else if (to.way == route::block) {
-          update<By, block_scope>(to.data + row_start, x);
+          detail::update_in_block<By>(to.cache, to.data, static_cast<std::uint32_t>(position()), 0,
+                                      pack<T, 1>{{x}});
         }
       }
     }
 
    private:
+#if defined(FLOATOMIC_PASS_GPU)
+    static constexpr bool may_own = false;
+#else
+    static constexpr bool may_own = true;
+#endif
+
     template <class By, class Scope>
     KOKKOS_FORCEINLINE_FUNCTION void update(T* row, const T& x) const {
       detail::update<By, false, typename S::template with<Scope>>(row + in_row, x);
@@ -121,6 +138,18 @@ struct lent_cells {
   KOKKOS_FORCEINLINE_FUNCTION cell at(typename shape_type::place place) const {
     if (has_rows) return {to, place.row_start, place.in_row};
     return {to, place.row_start + place.in_row, 0};
+  }
+
+  // Only a GPU gathers rows, and it has no other routes.
+  template <int Count>
+  KOKKOS_FORCEINLINE_FUNCTION void add_row(std::int64_t first, const pack<T, Count>& values) const {
+    const std::int64_t stride = layout.strides[last];
+    if (to.way == route::shared) {
+      detail::add_row<S>(to.data + first, stride, values);
+    } else if (to.way == route::block) {
+      detail::update_in_block<add_op>(to.cache, to.data, static_cast<std::uint32_t>(first), stride,
+                                      values);
+    }
   }
 
   KOKKOS_FUNCTION bool fits(known facts) const {

@@ -54,6 +54,13 @@ struct partial_result {
   // A target's policy may name a narrow scope, as true of the user's own threads or teams. It is
   // not true of those that merge copies.
   using everybody = std::conditional_t<S::template has<system_scope>, system_scope, device_scope>;
+
+  // For the threads of a block, which have different cells, so that a sum has nothing to fold.
+  static KOKKOS_FUNCTION void flush_from_block(T* cell, const T& total) {
+    using shared = typename S::template with<everybody>;
+    using how = std::conditional_t<Op::selects, shared, typename shared::template with<direct>>;
+    if (!is_blank(total)) detail::update<Op, false, how>(cell, total);
+  }
 };
 
 }  // namespace floatomic::detail

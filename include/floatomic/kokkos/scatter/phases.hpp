@@ -6,7 +6,7 @@
 // The order of a scatter's steps. A job is one target's part in one call, and has these phases:
 //
 //   target_facts facts()         what the cost model needs to know
-//   begin(scatter_method, int copies_in_block)
+//   begin(scatter_method)        on the host; a GPU block's methods begin in its kernel
 //   lender lender_for(pass)      what kernels get their accessors from
 //   bool needs_first_pass()      and then end_first_pass()
 //   open()                       gives an object that lives while the last pass runs

@@ -46,7 +46,7 @@ struct with_index_type {
   }
 };
 
-template <class Tag, class Index, int Rank>
+template <class Tag, class Index, int Rank, bool IsLastFastest = false>
 struct numbered_range {
   std::int64_t lower[Rank], extents[Rank];
 
@@ -64,17 +64,18 @@ struct numbered_range {
   }
 
  private:
-  // The first index runs fastest, as a GPU's default layout wants.
   template <int... Dimension, class Functor, class... Rest>
   KOKKOS_FORCEINLINE_FUNCTION void call_with(std::integer_sequence<int, Dimension...> /*all*/,
                                              const Functor& functor, std::int64_t number,
                                              Rest&... rest) const {
     Index at[Rank];
-    for (int d = 0; d < Rank - 1; ++d) {
+    for (int step = 0; step < Rank - 1; ++step) {
+      const int d = IsLastFastest ? Rank - 1 - step : step;
       at[d] = static_cast<Index>(lower[d] + number % extents[d]);
       number /= extents[d];
     }
-    at[Rank - 1] = static_cast<Index>(lower[Rank - 1] + number);
+    constexpr int slowest = IsLastFastest ? 0 : Rank - 1;
+    at[slowest] = static_cast<Index>(lower[slowest] + number);
     if constexpr (std::is_void_v<Tag>) {
       detail::call_functor(functor, static_cast<const Index&>(at[Dimension])..., rest...);
     } else {
@@ -109,7 +110,10 @@ template <class... Traits>
 auto numbered(const Kokkos::MDRangePolicy<Traits...>& range) {
   using policy = Kokkos::MDRangePolicy<Traits...>;
   const auto [lower, upper] = detail::corners_of(range);
-  numbered_range<typename policy::work_tag, typename policy::index_type, policy::rank> points{};
+  constexpr bool is_last_fastest = policy::inner_direction == Kokkos::Iterate::Right;
+  numbered_range<typename policy::work_tag, typename policy::index_type, policy::rank,
+                 is_last_fastest>
+      points{};
   for (int d = 0; d < policy::rank; ++d) {
     points.lower[d] = static_cast<std::int64_t>(lower[d]);
     points.extents[d] = static_cast<std::int64_t>(upper[d]) - points.lower[d];

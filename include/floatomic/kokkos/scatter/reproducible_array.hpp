@@ -109,12 +109,6 @@ struct reproducible_lender {
   using accessor = scatter_accessor<add_op, cells>;
   static constexpr bool may_need_first_pass = true;
 
-  // It keeps nothing in a block's scratch memory.
-  struct block {
-    template <class Team>
-    KOKKOS_FUNCTION void finish(const Team& /*team*/) const {}
-  };
-
   cells all;
 
   // To the thread that will use them.
@@ -124,14 +118,6 @@ struct reproducible_lender {
     if (all.to.copy.pages != nullptr) lent.to.table = all.to.copy.pages->table();
 #endif
     return lent;
-  }
-
-  template <class Team>
-  KOKKOS_FUNCTION block begin_block(const Team& /*team*/) const {
-    return {};
-  }
-  KOKKOS_FUNCTION const cells& lend(block /*own*/, int /*thread*/, bool /*is_alone*/) const {
-    return all;
   }
 };
 

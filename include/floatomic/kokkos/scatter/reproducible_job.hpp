@@ -84,7 +84,7 @@ class reproducible_job {
     return facts;
   }
 
-  void begin(scatter_method method = scatter_method::private_pages, int /*copies_in_block*/ = 0) {
+  void begin(scatter_method method = scatter_method::private_pages) {
     if (method == scatter_method::private_pages) begin_pages();
     if (rehearsal* const outer = rehearsal::current()) outer->protect([&] { return save_view(); });
     Kokkos::deep_copy(space_, store_.words, word64{0});

@@ -2,7 +2,8 @@
 #pragma once
 
 #include <Kokkos_ScatterView.hpp>
-#include <floatomic/kokkos/detail/element.hpp>
+#include <floatomic/detail/update/rows.hpp>
+#include <floatomic/kokkos/detail/accessor.hpp>
 #include <floatomic/kokkos/scatter/whole_arrays.hpp>
 
 #include <cstddef>
@@ -14,37 +15,50 @@ namespace floatomic::detail {
 
 // Indexes the View, so that the compiler knows its layout.
 template <class Op, class View, class Scope>
-class view_accessor {
+struct view_cells {
   using T = typename View::value_type;
+  using settings = detail::settings<Scope>;
+  static constexpr int rank = data_type_parts<typename View::data_type>::rank;
+  static constexpr std::size_t fixed_columns =
+      data_type_parts<typename View::data_type>::fixed_last_extent;
+  static constexpr int row_width = runs_on_host<typename View::execution_space>
+                                       ? 1
+                                       : row_width_of<Op, settings, T, rank, fixed_columns>;
 
   struct cell {
     using value_type = T;
     T* address;
 
+    KOKKOS_FUNCTION T* position() const { return address; }
+
     template <class By>
     KOKKOS_FORCEINLINE_FUNCTION void contribute([[maybe_unused]] const T& x) const {
-      if constexpr (can_update_internally<By, T, settings<Scope>>) {
-        detail::update<By, false, settings<Scope>>(address, x);
+      if constexpr (can_update_internally<By, T, settings>) {
+        detail::update<By, false, settings>(address, x);
       }
     }
   };
 
- public:
-  // As in Kokkos, the ScatterView must outlive this.
-  KOKKOS_FUNCTION explicit view_accessor(const View& view) : view_(&view) {}
+  const View* view;
 
   template <class... Indices>
-  KOKKOS_FORCEINLINE_FUNCTION element<cell, Op> operator()(Indices... indices) const {
-    return element<cell, Op>(cell{&(*view_)(indices...)});
+  KOKKOS_FORCEINLINE_FUNCTION cell operator()(Indices... indices) const {
+    return {&(*view)(indices...)};
   }
 
-  template <class Index>
-  KOKKOS_FORCEINLINE_FUNCTION element<cell, Op> operator[](Index index) const {
-    return (*this)(index);
+  template <int Count>
+  KOKKOS_FORCEINLINE_FUNCTION void add_row(T* first, const pack<T, Count>& values) const {
+    constexpr bool is_row_major = std::is_same_v<typename View::array_layout, Kokkos::LayoutRight>;
+    const auto stride = static_cast<std::int64_t>(is_row_major ? 1 : view->stride(rank - 1));
+    detail::add_row<settings>(first, stride, values);
   }
+};
 
- private:
-  const View* view_;
+template <class Op, class View, class Scope>
+struct view_accessor : indexer<Op, view_cells<Op, View, Scope>> {
+  // As in Kokkos, the ScatterView must outlive this.
+  KOKKOS_FUNCTION explicit view_accessor(const View& view)
+      : indexer<Op, view_cells<Op, View, Scope>>(view_cells<Op, View, Scope>{&view}) {}
 };
 
 template <class Op, class View>

@@ -1,0 +1,62 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+#pragma once
+
+#include <cuda_runtime.h>
+
+#include <cstddef>
+#include <stdexcept>
+#include <string>
+
+// Launches blocks that may take all of a processor's shared memory.
+namespace floatomic::detail {
+
+// The members of a Kokkos team that our kernels use. Threads run along y, as Kokkos' do: its random
+// pools and tokens rely on that.
+struct cuda_block {
+  __device__ int team_rank() const { return static_cast<int>(threadIdx.y); }
+  __device__ int team_size() const { return static_cast<int>(blockDim.y); }
+  __device__ int league_rank() const { return static_cast<int>(blockIdx.x); }
+  __device__ void team_barrier() const { __syncthreads(); }
+  __device__ const cuda_block& team_shmem() const { return *this; }
+  __device__ void* get_shmem(std::size_t /*bytes*/) const {
+    extern __shared__ uint4 floatomic_scratch[];
+    return floatomic_scratch;
+  }
+};
+
+template <class Kernel>
+__global__ void run_cuda_block(const Kernel kernel) {
+  kernel(cuda_block{});
+}
+
+template <class Kernel>
+struct cuda_launch {
+  // CUDA passes 4 KB of arguments.
+  static constexpr bool is_possible = sizeof(Kernel) <= 4000;
+
+  static cudaFuncAttributes attributes() {
+    cudaFuncAttributes found{};
+    check(cudaFuncGetAttributes(&found, run_cuda_block<Kernel>));
+    return found;
+  }
+
+  static void run(const Kernel& kernel, cudaStream_t stream, int blocks, int threads,
+                  std::size_t scratch_bytes, std::size_t most_scratch_bytes) {
+    // Always the most, so that calls from several host threads cannot undo each other's request.
+    check(cudaFuncSetAttribute(run_cuda_block<Kernel>, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                               static_cast<int>(most_scratch_bytes)));
+    void* arguments[] = {const_cast<Kernel*>(&kernel)};
+    check(cudaLaunchKernel(run_cuda_block<Kernel>, dim3(static_cast<unsigned>(blocks)),
+                           dim3(1, static_cast<unsigned>(threads)), arguments, scratch_bytes,
+                           stream));
+  }
+
+ private:
+  static void check(cudaError_t answer) {
+    if (answer == cudaSuccess) return;
+    throw std::runtime_error(std::string("floatomic: CUDA could not launch a scatter: ") +
+                             cudaGetErrorString(answer));
+  }
+};
+
+}  // namespace floatomic::detail

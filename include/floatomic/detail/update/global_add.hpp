@@ -1,0 +1,68 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+#pragma once
+
+#include <floatomic/detail/update/per_member.hpp>
+
+#include <cstdint>
+
+// The short way for the commonest update on a GPU: a native add in global memory.
+//
+// It folds lanes as lane_fold does (lanes/fold.hpp), with two savings. An add always writes, and
+// memory takes longer for that than the lanes do to look for their groups, so there is no guess.
+// And nothing here waits for another thread, so the bare mask will do, which needs no checks and no
+// separate code for a full warp. Every lane that calls these must have its cells in global memory.
+namespace floatomic::detail {
+
+template <class Call>
+struct issue_global_add {
+  template <class Number>
+  FLOATOMIC_FUNCTION Number operator()(Number* cell, Number value) const {
+    return detail::commit_by<plan_of<Call, Number>().in_global, Call>(
+        Call::primitives::in_global(cell), value, {});
+  }
+};
+
+template <class Call, class Number>
+FLOATOMIC_FUNCTION Number add_in_global(Number* cell, Number value) {
+  using lanes = typename Call::primitives::lanes;
+  using form = form_for<Call, Number>;
+  const meeting<lanes> met{lanes::bare_active(), lanes::id()};
+  group_links links{met.nobody(), met.id};
+  const bool has_groups =
+      detail::gather<form, true, Call::returns>(met, detail::key_of(cell), value, links);
+  const Number found = links.leader == met.id ? issue_global_add<Call>{}(cell, value) : value;
+  return !Call::returns || has_groups ? detail::share<form, Call::returns>(met, links, value, found)
+                                      : found;
+}
+
+// The same for a row of cells, `stride` apart: a struct's members, or a row of an array.
+template <class Call, class Member, int Count>
+FLOATOMIC_FUNCTION pack<Member, Count> add_row_in_global(Member* first, std::uint32_t stride,
+                                                         pack<Member, Count> values) {
+  using row = pack<Member, Count>;
+  using lanes = typename Call::primitives::lanes;
+  using form = form_for<Call, row>;
+  constexpr update_plan chosen = plan_of<Call, row>();
+  const meeting<lanes> met{lanes::bare_active(), lanes::id()};
+  group_links links{met.nobody(), met.id};
+  detail::gather<form, true, Call::returns>(met, detail::key_of(first, stride), values, links);
+  const bool leads = links.leader == met.id;
+  if constexpr (chosen.takes == strategy::transposed) {
+    constexpr int few_rows = 6;  // Memory serves these sooner than the lanes could share them out.
+    if (lanes::count(met.voters(leads)) > few_rows && !met.any(stride != 1)) {
+      detail::transpose_and_add(met, leads ? first : nullptr, values, issue_global_add<Call>{});
+      return values;
+    }
+  }
+  row found = values;
+  if (leads && chosen.in_global == writing::vector_add && stride == 1) {
+    if constexpr (chosen.in_global == writing::vector_add)
+      detail::add_in_vectors<Call>(Call::primitives::in_global(first), found);
+  } else if (leads) {
+    for (int i = 0; i < Count; ++i)
+      found.at[i] = issue_global_add<Call>{}(first + i * std::int64_t{stride}, found.at[i]);
+  }
+  return detail::share<form, Call::returns>(met, links, values, found);
+}
+
+}  // namespace floatomic::detail
