@@ -94,10 +94,10 @@ TYPED_TEST(Reproducible, ASmallTermSurvivesInEveryOrder) {
 // Terms from the bound down to far below the last limb, and so many that the limbs wrap.
 TYPED_TEST(Reproducible, UnderABoundOfAnySizeTheSumIsExact) {
   constexpr unsigned lossless = sizeof(TypeParam) == 8 ? 70 : 35;
-  using limits = std::numeric_limits<TypeParam>;
+  using format = std::numeric_limits<TypeParam>;
   std::mt19937_64 random(4);
   for (const int top :
-       {limits::min_exponent - 5, limits::min_exponent + 20, 0, limits::max_exponent - 20}) {
+       {format::min_exponent - 5, format::min_exponent + 20, 0, format::max_exponent - 20}) {
     std::vector<TypeParam> mixed = terms::draw<TypeParam>(random, 3000, top, lossless, true);
     const TypeParam bound = std::nextafter(std::ldexp(TypeParam{1}, top), TypeParam{0});
     std::vector<contribution<TypeParam>> some;
