@@ -265,6 +265,25 @@ KERNEL_TEST(ReproducibleViewCalls, RowsOfAnyLengthReachTheirCells) {
   }
 }
 
+KERNEL_TEST(ReproducibleViewCalls, AConvertedOneSharesItsCellsAndAStridedViewGetsThem) {
+  using right = Kokkos::LayoutRight;
+  constexpr int rows = 400;
+  const fa::ScatterView<double* [3], right, space, fa::ScatterReproducible> fixed("sums", rows);
+  const fa::ScatterView<double**, right, space, fa::ScatterReproducible> dynamic = fixed;
+  Kokkos::parallel_for(
+      3 * rows, KOKKOS_LAMBDA(int i) {
+        fixed.access()(i / 3, i % 3) += i;
+        dynamic.access()(i / 3, i % 3) += i;
+      });
+  const Kokkos::View<double**, Kokkos::LayoutLeft> wider("wider", rows + 1, 3);
+  fa::contribute(Kokkos::subview(wider, std::make_pair(1, rows + 1), Kokkos::ALL), dynamic);
+  const std::vector<double> packed = download(fixed.subview()), strided = download(wider);
+  for (std::size_t i = 0; i < packed.size(); ++i) {
+    ASSERT_EQ(packed[i], 2 * i);
+    ASSERT_EQ(strided[i % 3 * (rows + 1) + i / 3 + 1], 2 * i);
+  }
+}
+
 KERNEL_TEST(ReproducibleViewCalls, SeveralArraysAndAReductionShareATeamKernel) {
   using number = Kokkos::complex<double>;
   const Kokkos::View<number* [2], Kokkos::LayoutLeft> field("field", 3);

@@ -31,7 +31,7 @@ struct thread_bins {
     if constexpr (std::is_same_v<Addend, Real>) {
       all->add(table, row_start, in_row, x);
     } else {
-      all->add(row_start, in_row, x);
+      all->add(row_start + in_row, x);
     }
 #endif
   }

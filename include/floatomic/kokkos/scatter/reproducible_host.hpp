@@ -30,6 +30,7 @@ class host_bins {
   host_bins(const Space& space, binned_cells<Real> shared, std::int64_t row_length)
       : pages_(space, {shared.count, row_length}, 0, memory_bound(shared.count)), shared_(shared) {}
 
+  std::int64_t row_length() const { return pages_.geometry().row_length; }
   cell* const* table() { return pages_.table(); }
   cell* const* empty_table() const { return pages_.empty_table(); }
 
@@ -38,14 +39,12 @@ class host_bins {
                                           std::int64_t in_row, Real x) {
     cell* const row = pages_type::in(table, row_start);
     if (__builtin_expect(row == nullptr || !row[in_row].add_if_easy(x), 0))
-      add_slowly(row_start, in_row, x);
+      add_slowly(row_start + in_row, x);
   }
 
-  __attribute__((noinline)) void add(std::int64_t row_start, std::int64_t in_row, binned_sum sum) {
-    const std::int64_t index = row_start + in_row;
-    cell* const row = pages_.cell(row_start);
-    if (row == nullptr || sum.terms > cell::most_terms) return prepared().add(index, sum);
-    cell* const own = row + in_row;
+  __attribute__((noinline)) void add(std::int64_t index, binned_sum sum) {
+    cell* const own = own_cell(index);
+    if (own == nullptr || sum.terms > cell::most_terms) return prepared().add(index, sum);
     sum.add(own->as_integers());
     if (sum.terms > cell::most_terms) {
       prepared().add(index, sum);
@@ -94,10 +93,15 @@ class host_bins {
     return std::max(std::size_t{1} << 30, 6 * static_cast<std::size_t>(cells) * sizeof(cell));
   }
 
-  __attribute__((noinline)) void add_slowly(std::int64_t row_start, std::int64_t in_row, Real x) {
+  cell* own_cell(std::int64_t index) {
+    const std::int64_t in_row = row_length() > 1 ? index % row_length() : 0;
+    cell* const row = pages_.cell(index - in_row);
+    return row != nullptr ? row + in_row : nullptr;
+  }
+
+  __attribute__((noinline)) void add_slowly(std::int64_t index, Real x) {
     if (detail::magnitude_bits(x) == 0) return;
-    if (cell* const row = pages_.cell(row_start)) {
-      cell* const own = row + in_row;
+    if (cell* const own = own_cell(index)) {
       if (own->top() == 0) {
         own->prepare_for(x);
         shared_.report_if_huge(own->top());
@@ -106,7 +110,7 @@ class host_bins {
     }
     binned_sum alone;
     alone.add(x);
-    add(row_start, in_row, alone);
+    add(index, alone);
   }
 
   static bin_total total_of(const cell* const* copies, int count, std::int64_t i) {

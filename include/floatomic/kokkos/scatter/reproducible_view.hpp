@@ -43,6 +43,10 @@ class view_reproducible {
   static constexpr packing order = std::is_same_v<typename View::array_layout, Kokkos::LayoutLeft>
                                        ? packing::column_major
                                        : packing::row_major;
+  using packed_view = Kokkos::View<
+      data_type,
+      std::conditional_t<order == packing::row_major, Kokkos::LayoutRight, Kokkos::LayoutLeft>,
+      typename View::device_type>;
 
  public:
   view_reproducible() = default;
@@ -53,11 +57,7 @@ class view_reproducible {
         owner_(other.owner_),
         cells_(other.cells_),
         host_(other.host_),
-        shape_(other.shape_) {
-    static_assert(pages_by_row<data_type> == pages_by_row<typename Other::data_type>,
-                  "floatomic: a ScatterReproducible does not convert between a fixed and a dynamic "
-                  "last extent; construct the type that you want from the View");
-  }
+        shape_(other.shape_) {}
 
   static view_reproducible over(const space_type& space, const View& view) {
     return {space, "reproducible_" + view.label(), array::template of<space_type>(view).shape};
@@ -67,7 +67,7 @@ class view_reproducible {
   static view_reproducible allocated(const Properties& properties, Extents... extents) {
     // Only a View can read the label out of allocation properties, and fill in fixed extents.
     const Kokkos::View<char*, typename View::device_type> named(properties, 0);
-    const View shaped(static_cast<T*>(nullptr), static_cast<std::size_t>(extents)...);
+    const packed_view shaped(static_cast<T*>(nullptr), static_cast<std::size_t>(extents)...);
     const space_type space;
     view_reproducible made(space, named.label(), array::template of<space_type>(shaped).shape);
     space.fence();  // The properties may name another instance.
@@ -79,7 +79,11 @@ class view_reproducible {
     if constexpr (on_host) {
       thread_bins<real> bins{host_, nullptr};
 #if defined(FLOATOMIC_PASS_HOST)
-      if (host_ != nullptr) bins.table = host_->table();
+      if (host_ != nullptr) {
+        // This may have been converted from a type that makes other rows.
+        const bool rows_differ = array::rank == 2 && host_->row_length() != row_length();
+        bins.table = rows_differ ? host_->empty_table() : host_->table();
+      }
 #endif
       return binned_accessor<data_type, thread_bins<real>, order>(bins, shape_);
     } else {
@@ -95,10 +99,7 @@ class view_reproducible {
   // A new View of the sums so far.
   View subview() const {
     if (!is_allocated()) return {};
-    typename View::array_layout layout;
-    for (int d = 0; d < array::rank; ++d)
-      layout.dimension[d] = static_cast<std::size_t>(shape_.extents[d]);
-    const View sums(words_.label(), layout);
+    const View sums = new_view(std::make_index_sequence<View::rank_dynamic>{});
     Kokkos::fence();
     contribute_into(space_type(), array::template of<space_type>(sums));
     return sums;
@@ -208,14 +209,21 @@ class view_reproducible {
     cells_ = {words_.data(), count};
     if constexpr (on_host) {
       owner_ = decltype(owner_)("floatomic::reproducible::pages");
-      const std::int64_t columns =
-          has_binned_rows<data_type, order> ? shape_.extents[shape_type::length - 1] : 1;
-      host_ = owner_().object =
-          new host_bins<real>(space, cells_, std::max<std::int64_t>(1, columns) * reals);
+      host_ = owner_().object = new host_bins<real>(space, cells_, row_length());
       host_->clear();
     } else {
       Kokkos::deep_copy(space, words_, word64{0});
     }
+  }
+
+  std::int64_t row_length() const {
+    const std::int64_t columns = shape_.extents[shape_type::length - 1];
+    return (has_binned_rows<data_type, order> ? std::max<std::int64_t>(1, columns) : 1) * reals;
+  }
+
+  template <std::size_t... Dimension>
+  View new_view(std::index_sequence<Dimension...> /*dynamic*/) const {
+    return packed_view(words_.label(), static_cast<std::size_t>(shape_.extents[Dimension])...);
   }
 
   template <class Use>
