@@ -51,7 +51,7 @@ class guessing_warp : public Warp {
   }
 
   // Whether other warps seem to want the same cells: most lanes share one, or they are unsorted and
-  // either near each other or not all different. It is rougher and quicker than looks_crowded.
+  // within the reach of a cache. It is rougher and quicker than looks_crowded.
   static FLOATOMIC_FUNCTION bool looks_hot(const void* cell) {
     const mask lanes = Warp::bare_active();
     const int probe = middle(lanes);
@@ -59,9 +59,9 @@ class guessing_warp : public Warp {
     const mask others = Warp::ballot(lanes, offset != 0), earlier = others & ((1U << probe) - 1);
     const mask above = Warp::ballot(lanes, offset - 1 < 1U << 31);
     const int sharing = Warp::count(lanes ^ others);
-    if (above == earlier || above == (others ^ earlier))
-      return sharing > 1 && 8 * sharing >= 5 * Warp::count(lanes);
-    return sharing > 1 || Warp::ballot(lanes, offset + cache_bytes > 2 * cache_bytes) == 0;
+    if (8 * sharing >= 5 * Warp::count(lanes)) return sharing > 1;
+    const bool is_sorted = above == earlier || above == (others ^ earlier);
+    return !is_sorted && Warp::ballot(lanes, offset + cache_bytes > 2 * cache_bytes) == 0;
   }
 
   // Whether the lanes seem to have fewer than half as many cells, wherever those lie. They throw

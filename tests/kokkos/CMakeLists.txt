@@ -1,5 +1,5 @@
 add_executable(kokkos_test
-  main.cpp value_types.cpp kernel_shapes.cpp atomic_view.cpp halves.cpp
+  main.cpp value_types.cpp kernel_shapes.cpp atomic_view.cpp halves.cpp integer_scatter.cpp
   reducers.cpp scatter.cpp reproducible.cpp
   reproducible_view.cpp nested_sums.cpp wide_sums.cpp
   scatter_arguments.cpp target_policies.cpp threads.cpp cost_model.cpp block_methods.cpp

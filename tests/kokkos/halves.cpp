@@ -2,6 +2,8 @@
 
 #include "kokkos/support.hpp"
 
+#include <floatomic/scatter_view.hpp>
+
 #include <algorithm>
 #include <cstdint>
 
@@ -128,6 +130,60 @@ KERNEL_TEST(PackedAdds, KeepTheNeighboursValue) {
   EXPECT_TRUE(same_bits(
       download(cells),
       std::vector<half>{{negative_zero}, {1000}, half_of(-1000), {subnormal}, {0}, half_of(1000)}));
+}
+
+KERNEL_TEST(PackedAdds, ServeAScatterView) {
+  using namespace Kokkos::Experimental;
+  const View<half*> cells = upload<half>({{0}, {negative_zero}, {0}});
+  const auto scatter =
+      fa::create_scatter_view<ScatterSum, ScatterNonDuplicated, ScatterAtomic>(cells);
+  parallel_for(1000, KOKKOS_LAMBDA(int i) { scatter.access()(i % 2 * 2) += half_of(1); });
+  EXPECT_TRUE(
+      same_bits(download(cells), std::vector<half>{half_of(500), {negative_zero}, half_of(500)}));
+}
+
+using half_sum = fa::ScatterSum<half*>;
+
+// Each of the target's even cells gets so many ones, and then loses one.
+void scatter_ones(const half_sum& target, int cells, int ones) {
+  fa::parallel_scatter(
+      cells * ones,
+      KOKKOS_LAMBDA(int i, const half_sum::accessor& sums) {
+        sums(i % cells * 2) += half_of(1);
+        if (i < cells) sums(i * 2)--;
+      },
+      target);
+}
+
+TEST(HalfSums, GoOnPast2048AndRoundOnce) {
+  const View<half*> all = upload<half>({half_of(1), {1}, {untouched}, {2}, half_of(0), {3}});
+  const half_sum target(View<half*, LayoutStride>(all.data(), LayoutStride(3, 2)));
+  scatter_ones(target, 2, 2050);
+  // Rounded by itself, 2049 would be 2048, and that plus 1 would be 2048 again.
+  EXPECT_TRUE(same_bits(
+      download(all), std::vector<half>{half_of(2050), {1}, {untouched}, {2}, half_of(2048), {3}}));
+  scatter_ones(target, 1, 10001);
+  EXPECT_TRUE(same_bits(
+      download(all), std::vector<half>{half_of(12050), {1}, {untouched}, {2}, half_of(2048), {3}}));
+}
+
+TEST(HalfSums, UseFloatsUnlessTheOptionsForbidIt) {
+  const auto sum_under = [](fa::scatter_options options, int ones) {
+    const View<half*> cells("cells", 100);
+    scatter_ones(half_sum(cells, options), 50, ones);
+    return fa::detail::widened(download(cells)[98]);
+  };
+  using method = fa::scatter_method;
+  EXPECT_EQ(sum_under({method::private_copies}, 10001), 10000);
+  EXPECT_EQ(sum_under({method::private_pages}, 10001), 10000);
+  EXPECT_EQ(sum_under({method::automatic, 400}, 10001), 10000);
+  EXPECT_EQ(sum_under({method::automatic, 399}, 1001), 1000);
+  EXPECT_EQ(sum_under({method::atomics}, 1001), 1000);
+  // Lanes that fold add more than 1 at a time, and so get further.
+  if (on_host) {
+    EXPECT_LE(sum_under({method::automatic, 399}, 10001), 2048);
+    EXPECT_LE(sum_under({method::atomics}, 10001), 2048);
+  }
 }
 
 }  // namespace kokkos_test

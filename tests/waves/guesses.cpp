@@ -104,10 +104,10 @@ TEST(Guesses, AnIntegerInstructionIsSparedOnlyOnHotCells) {
   for (const pattern cells : {in_order, in_runs, periodic}) {
     EXPECT_FALSE(answer(sm_90::ten_share, cells));
   }
-  for (const pattern cells : {one_cell, periodic, scattered_and_few}) {
+  for (const pattern cells : {one_cell, periodic}) {
     EXPECT_TRUE(answer(sm_90::looks_hot, cells));
   }
-  for (const pattern cells : {in_order, reversed, in_runs, scattered}) {
+  for (const pattern cells : {in_order, reversed, in_runs, scattered, scattered_and_few}) {
     EXPECT_FALSE(answer(sm_90::looks_hot, cells));
   }
   EXPECT_FALSE(answer(sm_90::looks_hot, one_cell, bit(5)));

@@ -5,6 +5,7 @@
 #include <floatomic/kokkos/detail/space.hpp>
 #include <floatomic/kokkos/scatter/arguments.hpp>
 #include <floatomic/kokkos/scatter/array_job.hpp>
+#include <floatomic/kokkos/scatter/half_sums.hpp>
 #include <floatomic/kokkos/scatter_options.hpp>
 
 #include <optional>
@@ -16,10 +17,18 @@ namespace floatomic {
 namespace detail {
 
 template <class Op, class DataType, class Space, class Policy>
+using job_for =
+    std::conditional_t<std::is_same_v<Op, add_op> &&
+                           is_half<typename data_type_parts<DataType>::value_type>,
+                       half_job<DataType, Space, Policy>, array_job<Op, DataType, Space, Policy>>;
+
+template <class Op, class DataType, class Space, class Policy>
 class scatter_target : public target_tag {
+  using job = job_for<Op, DataType, typename checked_space<Space>::execution_space, Policy>;
+
  public:
   using execution_space = typename checked_space<Space>::execution_space;
-  using accessor = typename array_lender<Op, DataType, Policy>::accessor;
+  using accessor = typename job::lender::accessor;
   using value_type = typename accessor::value_type;
 
   scatter_target() = default;
@@ -32,14 +41,13 @@ class scatter_target : public target_tag {
       : view_(view), options_(options) {}
 
   friend auto make_job(const scatter_target& target, const execution_space& space) {
-    return array_job<Op, DataType, execution_space, Policy>(
-        space, target.view_.cells(), target.options_, target.copies_, target.learner_);
+    return job(space, target.view_.cells(), target.options_, target.kept_, target.learner_);
   }
 
  private:
   held_view<DataType, execution_space> view_;
   std::optional<scatter_options> options_;
-  kept_copies<Op, DataType, Policy> copies_;
+  typename job::kept_state kept_;
   kept_learner<execution_space> learner_;
 };
 

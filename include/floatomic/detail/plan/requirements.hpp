@@ -120,9 +120,6 @@ inline constexpr bool can_combine = refuse<combining_misuse<Op, T>()>::nothing;
 template <class Op, class Cell, class S, bool Returns>
 inline constexpr bool can_update = refuse<update_misuse<Op, Cell, S, Returns>>::nothing;
 
-template <class Op, class Cell, class S>
-inline constexpr bool can_update_internally = can_update<Op, Cell, S, false>;
-
 template <class T>
 inline constexpr bool can_step = refuse < has_one<T> ? misuse::none : misuse::no_one > ::nothing;
 

@@ -79,7 +79,7 @@ FLOATOMIC_OUT_OF_LINE FLOATOMIC_FUNCTION auto add_anywhere(T* cell, T value) {
 }
 
 // Applies Op to a cell atomically. Gives the old value, which means something only if Returns. The
-// caller has checked can_update or can_update_internally.
+// caller has checked can_update.
 template <class Op, bool Returns, class S, class T>
 FLOATOMIC_FUNCTION T update(T* cell, T value) {
   using Call = call_for<Op, S, Returns, T>;

@@ -46,6 +46,8 @@ struct view_cell {
     }
   }
 
+  KOKKOS_FUNCTION T* position() const { return address; }
+
   template <class Op>
   KOKKOS_FORCEINLINE_FUNCTION void contribute(const value_type& x) const {
     if constexpr (is_half<T>) {

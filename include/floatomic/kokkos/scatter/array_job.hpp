@@ -38,6 +38,8 @@ struct array_lender {
 #endif
     return cells::in(target, way);
   }
+
+  share share_for(const block_use& use) const { return share::of(target, use, way); }
 };
 
 // A target keeps its host copies, as fresh memory costs more than the scatter.
@@ -61,9 +63,10 @@ class array_job {
 
  public:
   using lender = array_lender<Op, DataType, Policy>;
+  using kept_state = kept_copies<Op, DataType, Policy>;
 
   array_job(const Space& space, const cell_array<DataType>& target,
-            std::optional<scatter_options> options, const kept_copies<Op, DataType, Policy>& kept,
+            std::optional<scatter_options> options, const kept_state& kept,
             kept_learner<Space> learner)
       : space_(space),
         lender_{target, route::shared, nullptr, nullptr},
@@ -167,7 +170,7 @@ class array_job {
   lender lender_;
   target_facts facts_;
   kept_learner<Space> learner_;
-  typename kept_copies<Op, DataType, Policy>::lease lease_;
+  typename kept_state::lease lease_;
   host_state<Op, DataType, Policy> spare_;  // If another call is using the kept one.
 };
 

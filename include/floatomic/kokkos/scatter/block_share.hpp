@@ -101,7 +101,7 @@ struct empty_share {
 template <class Lender>
 auto share_of(const Lender& lender, [[maybe_unused]] const block_use& use) {
   if constexpr (Lender::cells::has_routes) {
-    return Lender::share::of(lender.target, use, lender.way);
+    return lender.share_for(use);
   } else {
     return empty_share<Lender>{lender};
   }

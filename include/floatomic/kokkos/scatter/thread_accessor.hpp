@@ -35,7 +35,7 @@ struct thread_cells {
     template <class By>
     KOKKOS_FORCEINLINE_FUNCTION void contribute([[maybe_unused]] const T& x) const {
 #if defined(FLOATOMIC_PASS_HOST)
-      if constexpr (can_update_internally<By, T, settings<thread_scope>>)
+      if constexpr (can_update<By, T, settings<thread_scope>, false>)
         copy.template contribute<By>(row_start, in_row, x);
 #endif
     }

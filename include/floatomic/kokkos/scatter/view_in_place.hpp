@@ -4,6 +4,7 @@
 #include <Kokkos_ScatterView.hpp>
 #include <floatomic/detail/update/rows.hpp>
 #include <floatomic/kokkos/detail/accessor.hpp>
+#include <floatomic/kokkos/detail/view_cell.hpp>
 #include <floatomic/kokkos/scatter/whole_arrays.hpp>
 
 #include <cstddef>
@@ -25,25 +26,13 @@ struct view_cells {
                                        ? 1
                                        : row_width_of<Op, settings, T, rank, fixed_columns>;
 
-  struct cell {
-    using value_type = T;
-    T* address;
-
-    KOKKOS_FUNCTION T* position() const { return address; }
-
-    template <class By>
-    KOKKOS_FORCEINLINE_FUNCTION void contribute([[maybe_unused]] const T& x) const {
-      if constexpr (can_update_internally<By, T, settings>) {
-        detail::update<By, false, settings>(address, x);
-      }
-    }
-  };
+  using cell = view_cell<T, policy<Scope>>;
 
   const View* view;
 
   template <class... Indices>
   KOKKOS_FORCEINLINE_FUNCTION cell operator()(Indices... indices) const {
-    return {&(*view)(indices...)};
+    return cell::of(*view, indices...);
   }
 
   template <int Count>
