@@ -24,7 +24,13 @@ std::vector<trial> reproducible_trials(problem<Kernel> p) {
       floatomic::contribute(view, sums);
     };
   };
+  const auto in_own_kernel = [bound](const Kernel& kernel, const view_type& view) {
+    return [kernel, sums = bounded(view, bound)] {
+      sums.accumulate(space(), [&](const typename bounded::accessor& out) { launch(kernel, out); });
+    };
+  };
   std::vector<trial> trials = {enter.by("one pass", in_one_pass),
+                               enter.by("accumulate", in_own_kernel),
                                enter.template by_parallel_scatter<bounded>("bounded", bound)};
   if constexpr (on_gpu) {
     trials.push_back(enter.by_kokkos_atomics());

@@ -156,6 +156,44 @@ KERNEL_TEST(ReproducibleKernel, SumsComplexNumbersIntoARank2ViewTwice) {
   EXPECT_EQ(download(target), (std::vector<number>{0, 0, {-100, -49000}, {-100, -50000}}));
 }
 
+template <class Body, class Accessor>
+void launch_with(int calls, const Body& body, const Accessor& out) {
+  Kokkos::parallel_for(calls, KOKKOS_LAMBDA(int i) { body(i, out); });
+}
+
+// On a GPU a target tries the cache by itself, over some calls. Host teams run the same code.
+KERNEL_TEST(ReproducibleKernel, ABlocksCacheChangesNoBit) {
+  using Sums = fa::ScatterReproducibleSum<double* [3]>;
+  constexpr int rows = 5000, calls = 1 << 17;
+  const auto body = KOKKOS_LAMBDA(int i, const Sums::accessor& out) {
+    // One row so hot that its limbs wrap, and more others than a cache holds.
+    const int row = i % 4 != 0 ? 7 : i / 4 * 41 % rows;
+    out(row, 0) += 0.99;
+    out(row, 1) -= 0.99 - 1.0 / (i + 2);
+    if (i % 3 != 0) out(row, 2) += i % 1000 == 0 ? 1e-20 / (i + 1) : 0.0;
+  };
+  for (const bool is_bounded : {true, false}) {
+    const Kokkos::View<double* [3]> direct("direct", rows), cached("cached", rows);
+    const auto sums_into = [&](const auto& view) {
+      return is_bounded ? Sums(view, 0.99) : Sums(view);
+    };
+    sums_into(direct).accumulate(space(),
+                                 [&](const Sums::accessor& out) { launch_with(calls, body, out); });
+    const Sums target = sums_into(cached);
+    const std::string label = "test";
+    const Kokkos::RangePolicy<> range(0, calls);
+    int uses_of_cache = 0;
+    for (int step = 0; step < (on_host ? 1 : 12); ++step) {
+      Kokkos::deep_copy(cached, 0);
+      auto job = make_job(target, space());
+      const auto method = fa::detail::scatter_driver(label, range, body).run_on_blocks(job);
+      uses_of_cache += method == fa::scatter_method::private_pages ? 1 : 0;
+      ASSERT_TRUE(same_bits(download(cached), download(direct)));
+    }
+    EXPECT_GT(uses_of_cache, 0);
+  }
+}
+
 // The limit is out of a test's reach, so this stands for ranks that have all but reached it.
 struct busy_ranks {
   fa::detail::word64 truncated;

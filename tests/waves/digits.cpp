@@ -57,6 +57,8 @@ struct binned_array {
   alignas(32) word64 words[6 * cells + 1] = {};
   const fa::detail::binned_cells<Real, S> sums{words, cells};
 
+  void add(std::int64_t cell, Real x) const { sums.add(cell, x); }
+
   Real value(std::int64_t cell) const {
     unsigned errors = 0;
     return sums.read(cell).added_to(Real{0}, errors);
@@ -74,6 +76,12 @@ struct bounded_array {
 
   bounded_array() {
     for (std::int64_t i = 0; i < format::head * cells; ++i) words[i] = (word64{1} << 63) - i % 2;
+  }
+
+  // Lanes take both ways at once: a lone cell, and a row of three.
+  void add(std::int64_t cell, Real x) const {
+    if (cell > 1) return sums.add(cell, x);
+    sums.add_row(sums, cell, fa::detail::pack<Real, 3>{{x, 0, x / -3}});
   }
 
   std::vector<word64> value(std::int64_t cell) const {
@@ -102,8 +110,8 @@ void expect_serial_sums() {
       const auto lane = static_cast<std::size_t>(id);
       for (std::size_t round = 0; round < rounds; ++round) {
         const std::size_t pick = trial % 5 < 2 ? lane / 9 : salt >> lane;
-        arrays[trial % 7 == 0 ? lane % 2 : 0].sums.add(static_cast<std::int64_t>(pick % cells),
-                                                       values[lane * rounds + round]);
+        arrays[trial % 7 == 0 ? lane % 2 : 0].add(static_cast<std::int64_t>(pick % cells),
+                                                  values[lane * rounds + round]);
       }
     };
     Array<Real, S> shared[2];

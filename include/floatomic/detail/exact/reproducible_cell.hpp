@@ -82,6 +82,7 @@ struct reproducible_cell {
   // Returns false if the cell is nearly full.
   template <class FetchAdd>
   static FLOATOMIC_FUNCTION bool add_to_word(int which, word64 amount, FetchAdd fetch_add) {
+    FLOATOMIC_KEEP_ROLLED
     for (; which < head && amount != 0; ++which)
       amount = detail::signed_carry(fetch_add(which, amount), amount) * carry_from(which);
     return amount == 0 || !is_nearly_full(fetch_add(head, amount));

@@ -7,11 +7,15 @@
 // value, so a GPU keeps short ones in registers.
 namespace floatomic::detail {
 
-// What is missing from old + added, both signed, in units of 2^64: 0 unless it wraps, or else 1 or
-// -1.
-FLOATOMIC_FUNCTION word64 signed_carry(word64 old, word64 added) {
+// Whether the sum of two signed words does not fit in one.
+FLOATOMIC_FUNCTION bool wraps(word64 old, word64 added) {
   const word64 sum = old + added;
-  return ((old ^ sum) & (added ^ sum)) >> 63 == 0 ? 0 : added >> 63 == 0 ? 1 : ~word64{0};
+  return ((old ^ sum) & (added ^ sum)) >> 63 != 0;
+}
+
+// What the sum then lacks, in units of 2^64: 1 or -1, or else 0.
+FLOATOMIC_FUNCTION word64 signed_carry(word64 old, word64 added) {
+  return !detail::wraps(old, added) ? 0 : added >> 63 == 0 ? 1 : ~word64{0};
 }
 
 template <int Words>

@@ -41,11 +41,7 @@ struct binned_cells {
   FLOATOMIC_FUNCTION void add(std::int64_t index, Real x) const { add_term(*this, index, x); }
 
   FLOATOMIC_FUNCTION void add(std::int64_t index, const binned_sum& sum) const {
-    note(index, sum.flags);
-    // Even an empty top bin says how far down the cell reaches.
-    for (int i = 0; i < kept_bins && sum.top != 0; ++i) {
-      if (i == 0 || sum.bins[i] != 0) add_amount(*this, place_of(index, sum.top - i), sum.bins[i]);
-    }
+    add_sum(*this, index, sum);
   }
 
   FLOATOMIC_FUNCTION void add(std::int64_t index, const bin_total& total) const {
@@ -90,7 +86,9 @@ struct binned_cells {
   }
 
   FLOATOMIC_FUNCTION void report(unsigned flags) const {
-    detail::update<or_op, false, S>(status(), word64{flags});
+    if ((detail::load_cached_word<P, S>(status()) & flags) == flags) return;
+    detail::update<or_op, false, typename S::template with<direct>>(P::in_global(status()),
+                                                                    word64{flags});
   }
 
   FLOATOMIC_FUNCTION void report_if_huge(int bin) const {
@@ -115,6 +113,25 @@ struct binned_cells {
     int tag;
   };
 
+  // The same for a key (digit_lanes.hpp), whose number counts from the start of its stretch.
+  static FLOATOMIC_FUNCTION std::uint32_t number_in(std::uint32_t key) {
+    return (key >> bin_number_bits) * kept_bins + key % kept_bins;
+  }
+  static FLOATOMIC_FUNCTION int tag_in(std::uint32_t key) {
+    return static_cast<int>(key % (1 << bin_number_bits) / kept_bins);
+  }
+
+  // What an add found in its slot. A key and an old word of 0 stand for no add.
+  struct reply {
+    std::uint32_t key;
+    std::int64_t amount;
+    word64 old;
+
+    FLOATOMIC_FUNCTION bool is_fine() const {
+      return slot::is_within<nearly_full_bits>(old, tag_in(key));
+    }
+  };
+
   static FLOATOMIC_FUNCTION place place_of(std::int64_t index, int bin) {
     return {kept_bins * index + (bin & (kept_bins - 1)), bin >> 2};
   }
@@ -123,83 +140,105 @@ struct binned_cells {
     return reinterpret_cast<std::uint32_t*>(words + kept_bins * count) + of.number;
   }
 
-  // Not inlined, as a kernel may have dozens of calls.
+  // The next few are not inlined, as a kernel may have dozens of calls. They call each other only
+  // as their last step, since each level of calls would cost a GPU's threads more registers.
+
   static __attribute__((noinline)) FLOATOMIC_FUNCTION void add_term(binned_cells cells,
                                                                     std::int64_t index, Real x) {
-    if (!term::is_normal(x)) return add_unusual(cells, index, x);
-    // Each digit travels with the number of its bin.
-    constexpr int label_bits = 7;
-    const term cut = term::of_normal(x);
-    pack<word64, term::length> own;
-    for (int i = 0; i < term::length; ++i)
-      own.at[i] =
-          static_cast<word64>(cut.digits[i]) << label_bits | static_cast<word64>(cut.top - i);
-    const word64 key = static_cast<word64>(index << label_bits | cut.top);
-    const auto share = detail::share_digits<lanes_for_digits<S>, label_bits>(
-        cells.words, cells.words + kept_bins * index,
-        cell_key{static_cast<std::uint32_t>(key), key >> 32, 1 << label_bits}, own);
-
-    place to[term::length];
-    std::int64_t amounts[term::length];
-    word64 old[term::length];
-    for (int i = 0; i < term::length; ++i) {
-      const auto [word, digit] = share.at[i];
-      const std::int64_t number = word != nullptr ? word - cells.words : 0;
-      to[i] = place_of(number >> 2, static_cast<int>(digit % (1 << label_bits)));
-      amounts[i] = static_cast<std::int64_t>(digit) >> label_bits;
-      // Even an empty top bin says how far down the cell reaches.
-      const bool is_wanted = word != nullptr && (amounts[i] != 0 || (number & 3) == 0);
-      old[i] = is_wanted ? cells.fetch_add(to[i], amounts[i]) : slot::of(to[i].tag, 0);
+    if (!term::is_normal(x)) {
+      if (detail::magnitude_bits(x) != 0) add_unusual(cells, index, x);
+      return;
     }
-    for (int i = 0; i < term::length; ++i) cells.confirm(to[i], amounts[i], old[i]);
+    const std::int64_t first_cell = index & -cells_in_stretch;
+    word64* const stretch = cells.words + kept_bins * first_cell;
+    const auto share =
+        detail::share_digits<sharing_lanes<S>>(stretch, keyed(index - first_cell, x));
+
+    // All adds are under way before the first reply is needed.
+    pack<reply, term::length> replies;
+    FLOATOMIC_UNROLL
+    for (int i = 0; i < term::length; ++i) {
+      const auto [key, amount, is_wanted] = share.at[i];
+      replies.at[i] = {is_wanted ? key : 0, amount, 0};
+      if (is_wanted)
+        replies.at[i].old =
+            detail::fetch_add_word<S>(stretch + number_in(key), static_cast<word64>(amount));
+    }
+    bool are_fine = true;
+    for (const reply& one : replies.at) are_fine &= one.is_fine();
+    if (!are_fine) repair_all(cells, first_cell, replies);
+  }
+
+  static __attribute__((noinline)) FLOATOMIC_FUNCTION void repair_all(
+      binned_cells cells, std::int64_t first_cell, pack<reply, term::length> replies) {
+    // Each lane moves on to its own next repair, so that a warp makes few rounds.
+    unsigned left = 0;
+    for (int i = 0; i < term::length; ++i) left |= replies.at[i].is_fine() ? 0 : 1U << i;
+    for (; left != 0; left &= left - 1) {
+      const reply one = detail::pick(replies, (left & 1U) != 0 ? 0 : (left & 2U) != 0 ? 1 : 2);
+      cells.repair({kept_bins * first_cell + number_in(one.key), tag_in(one.key)}, one.amount,
+                   one.old);
+    }
   }
 
   static __attribute__((noinline)) FLOATOMIC_FUNCTION void add_unusual(binned_cells cells,
                                                                        std::int64_t index, Real x) {
-    if (detail::magnitude_bits(x) == 0) return;
     binned_sum alone;
     alone.add(x);
-    cells.add(index, alone);
+    add_sum(cells, index, alone);
   }
 
-  static __attribute__((noinline)) FLOATOMIC_FUNCTION void add_amount(binned_cells cells, place to,
-                                                                      std::int64_t amount) {
-    if (amount > -most_stray && amount < most_stray) {
-      cells.confirm(to, amount, cells.fetch_add(to, amount));
-    } else {
-      cells.settle(to, amount % carry_unit);
-      cells.carry(to, amount / carry_unit);
+  static __attribute__((noinline)) FLOATOMIC_FUNCTION void add_sum(binned_cells cells,
+                                                                   std::int64_t index,
+                                                                   binned_sum sum) {
+    const auto bins = detail::from_bytes<pack<std::int64_t, kept_bins>>(sum);
+    FLOATOMIC_KEEP_ROLLED
+    for (int i = 0; i < kept_bins && sum.top != 0; ++i) {
+      // Even an empty top bin says how far down the cell reaches.
+      const std::int64_t amount = detail::pick(bins, i);
+      if (i == 0 || amount != 0) cells.add_amount(place_of(index, sum.top - i), amount);
     }
+    cells.note(index, sum.flags);
+  }
+
+  static FLOATOMIC_FUNCTION keyed_term<term::length> keyed(std::int64_t in_stretch, Real x) {
+    const term cut = term::of_normal(detail::from_bytes<Real>(detail::magnitude_bits(x)));
+    keyed_term<term::length> made;
+    made.key_and_sign = static_cast<std::uint32_t>(in_stretch << bin_number_bits | cut.top) |
+                        std::uint32_t{detail::has_sign_bit(x)} << 31;
+    for (int i = 0; i < term::length; ++i)
+      made.magnitudes.at[i] = static_cast<std::uint32_t>(cut.digits[i]);
+    return made;
+  }
+
+  FLOATOMIC_FUNCTION void add_amount(place to, std::int64_t amount) const {
+    if (amount <= -most_stray || amount >= most_stray) return settle(to, amount);
+    const word64 old = fetch_add(to, amount);
+    if (!slot::is_within<nearly_full_bits>(old, to.tag)) repair(to, amount, old);
   }
 
   FLOATOMIC_FUNCTION word64 fetch_add(place to, std::int64_t amount) const {
-    return detail::update<add_op, true, typename S::template with<direct>>(
-        words + to.number, static_cast<word64>(amount));
-  }
-
-  FLOATOMIC_FUNCTION void confirm(place to, std::int64_t amount, word64 old) const {
-    if (!slot::is_within<nearly_full_bits>(old, to.tag)) repair(*this, to, amount, old);
+    return detail::fetch_add_word<S>(words + to.number, static_cast<word64>(amount));
   }
 
   // The amount was added to a slot that held `old`.
-  static __attribute__((noinline)) FLOATOMIC_FUNCTION void repair(binned_cells cells, place to,
-                                                                  std::int64_t amount, word64 old) {
+  FLOATOMIC_FUNCTION void repair(place to, std::int64_t amount, word64 old) const {
     if (slot::tag_in(old) < to.tag) {
       for (word64 seen = old + static_cast<word64>(amount); slot::tag_in(seen) < to.tag;) {
-        const word64 found = detail::compare_exchange_word<P, S>(cells.words + to.number, seen,
-                                                                 slot::of(to.tag, amount));
-        if (found == seen) return cells.report_if_huge(bin_at(to));
+        const word64 found = detail::compare_exchange_word<P, S>(P::in_global(words + to.number),
+                                                                 seen, slot::of(to.tag, amount));
+        if (found == seen) return report_if_huge(bin_at(to));
         seen = found;
       }
-      old = cells.fetch_add(to, amount);  // Another thread's replacement has wiped out the first.
+      old = fetch_add(to, amount);  // Another thread's replacement has wiped out the first.
     }
     // The slot may be replaced before the subtraction. Then that is the stray amount, and so on.
     for (int meant_for = to.tag; slot::tag_in(old) != meant_for;) {
       meant_for = slot::tag_in(old);
-      old = cells.fetch_add(to, amount = -amount);
+      old = fetch_add(to, amount = -amount);
     }
     if (const int tag = slot::tag_in(old); !slot::is_within<nearly_full_bits>(old, tag))
-      cells.settle({to.number, tag}, 0);
+      settle({to.number, tag}, 0);
   }
 
   static FLOATOMIC_FUNCTION int bin_at(place at) {
@@ -224,9 +263,10 @@ struct binned_cells {
   // Adds an amount that is too large to risk, and leaves the slot far from full.
   FLOATOMIC_FUNCTION void settle(place to, std::int64_t amount) const {
     std::int64_t carried = 0;
-    detail::cas_loop<P, S>(words + to.number, settling{to.tag, amount, &carried});
+    detail::cas_loop<P, S>(P::in_global(words + to.number),
+                           settling{to.tag, amount % carry_unit, &carried});
     if (to.tag != infinite_tag) report_if_huge(bin_at(to));
-    carry(to, carried);
+    carry(to, carried + amount / carry_unit);
   }
 
   struct carrying {
@@ -247,21 +287,16 @@ struct binned_cells {
   FLOATOMIC_FUNCTION void carry(place to, std::int64_t amount) const {
     if (amount == 0) return;
     bool is_full = false;
-    detail::cas_loop<P, S>(carries(to), carrying{to.tag, amount, &is_full});
+    detail::cas_loop<P, S>(P::in_global(carries(to)), carrying{to.tag, amount, &is_full});
     report(has_carries | (is_full ? too_many : 0U));
   }
 
   FLOATOMIC_FUNCTION void note(std::int64_t index, unsigned flags) const {
-    if (flags != 0) note_flags(*this, index, flags);
-  }
-
-  static __attribute__((noinline)) FLOATOMIC_FUNCTION void note_flags(binned_cells cells,
-                                                                      std::int64_t index,
-                                                                      unsigned flags) {
-    for (int i = 0; i < 2; ++i) {
-      if ((flags >> i & 1U) != 0) cells.settle({kept_bins * index + i, infinite_tag}, 0);
+    FLOATOMIC_KEEP_ROLLED
+    for (int i = 0; i < 2 && flags != 0; ++i) {
+      if ((flags >> i & 1U) != 0) settle({kept_bins * index + i, infinite_tag}, 0);
     }
-    if ((flags & sum_errors) != 0) cells.report(flags & sum_errors);
+    if ((flags & sum_errors) != 0) report(flags & sum_errors);
   }
 };
 

@@ -1,78 +1,81 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 #pragma once
 
-#include <floatomic/detail/lanes/transpose.hpp>
+#include <floatomic/detail/exact/bins.hpp>
+#include <floatomic/detail/update/integer_words.hpp>
 
 #include <cstdint>
 #include <type_traits>
 
-// Shares the digits of reproducible terms out among the lanes of a warp.
+// Shares the digits of binned terms (exact/bins.hpp) out among the lanes of a warp.
 //
-// Problem. A term is up to three integer digits, for neighbouring words. Added by one lane, they
-// cost three requests to memory, and the lane must look at each reply.
+// Problem. A double has three digits. Added by one lane, they cost three requests to memory, though
+// a cell is one sector.
 //
-// Idea. Treat them as a row: fold the lanes that have the same key, and transpose the totals
-// (lanes/transpose.hpp), so that a term costs one request. But only hand the words back, so that
-// the caller can have all its adds under way before it waits for the first reply.
+// Idea. The lanes form crews as in a transposition (lanes/transpose.hpp), and a crew adds the
+// digits of one term at a time. A term travels whole, in four small words, and each lane takes the
+// digit for its position: that needs half the instructions of transposing wide digits. If most
+// lanes share their cells, they fold instead, and each leader keeps its own digits.
 //
-// Invariant. Each digit of each leader's total goes to exactly one lane, and that lane was adding
-// to the same array. So it can deal with whatever the reply shows.
+// Invariant. Each digit goes to exactly one lane, alone or in a total, and that lane was adding to
+// the same array. So it can deal with whatever the add's reply shows.
 namespace floatomic::detail {
 
-struct digit_to_add {
-  word64* word;  // Null if there is none.
-  word64 digit;
+// A key is the number of a bin, and above it that of a cell within a stretch of the array.
+inline constexpr int bin_number_bits = 7;
+inline constexpr std::int64_t cells_in_stretch = std::int64_t{1} << (31 - bin_number_bits);
+
+struct keyed_digit {
+  std::uint32_t key;
+  std::int64_t amount;
+  bool is_wanted;
 };
 
-// The lowest LabelBits of a digit are no part of its amount. Lanes with one key have equal labels.
-template <int Count, int LabelBits>
-struct digit_form {
-  using value_type = pack<word64, Count>;
-  static constexpr bool has_keys = false;
+template <int Length>
+struct keyed_term {
+  std::uint32_t key_and_sign;  // The key is that of the first digit.
+  pack<std::uint32_t, Length> magnitudes;
 
-  static FLOATOMIC_FUNCTION value_type encode(const value_type& x) { return x; }
-  static FLOATOMIC_FUNCTION value_type decode(const value_type& x) { return x; }
-  static FLOATOMIC_FUNCTION value_type join(const value_type& earlier, value_type later) {
-    for (int i = 0; i < Count; ++i) later.at[i] += earlier.at[i] >> LabelBits << LabelBits;
-    return later;
+  FLOATOMIC_FUNCTION std::uint32_t key() const { return key_and_sign & 0x7fffffff; }
+
+  FLOATOMIC_FUNCTION keyed_digit digit(int which) const {
+    const std::int64_t magnitude = detail::pick(magnitudes, which);
+    return {key() - static_cast<std::uint32_t>(which),
+            key_and_sign >> 31 != 0 ? -magnitude : magnitude, magnitude != 0};
   }
 };
 
-template <class S>
-using lanes_for_digits =
-    std::conditional_t<S::adapts && !S::in_thread, typename active_primitives<S>::lanes, void>;
-
-// The digits that this lane must add. Its own are for the words from `row` on, which lie in
-// `array`. Lanes may be void.
-template <class Lanes, int LabelBits, int Count>
-FLOATOMIC_FUNCTION pack<digit_to_add, Count> share_digits([[maybe_unused]] const word64* array,
-                                                          word64* row,
-                                                          [[maybe_unused]] cell_key key,
-                                                          pack<word64, Count> digits) {
-  pack<digit_to_add, Count> share{};
+// The digits that this lane must add. Lanes may be void.
+template <class Lanes, int Length>
+FLOATOMIC_FUNCTION pack<keyed_digit, Length> share_digits([[maybe_unused]] const word64* stretch,
+                                                          const keyed_term<Length>& term) {
+  pack<keyed_digit, Length> share;
   if constexpr (!std::is_void_v<Lanes>) {
-    // Moving the earlier ones up needs no index, which would take the list out of registers.
-    const auto keep = [&](word64* word, word64 digit) {
-      for (int i = Count - 1; i > 0; --i) share.at[i] = share.at[i - 1];
-      share.at[0] = {word, digit};
-    };
-    const auto fold_and_share = [&](meeting<Lanes> met) {
-      group_links links{0, met.id};
-      detail::gather<digit_form<Count, LabelBits>, true, false>(met, key, digits, links);
-      word64* const leaders_row = links.leader == met.id ? row : nullptr;
-      if constexpr (Count == 1) {
-        keep(leaders_row, digits.at[0]);
-      } else {
-        detail::transpose_and_add(met, leaders_row, digits, keep);
+    const meeting<Lanes> met{Lanes::bare_active(), Lanes::id()};
+    if (met.agree_on(reinterpret_cast<std::uintptr_t>(stretch))) {
+      if (detail::repeat_often(met, term.key())) {
+        pack<word64, Length> totals;
+        for (int i = 0; i < Length; ++i) totals.at[i] = static_cast<word64>(term.digit(i).amount);
+        group_links links{met.nobody(), met.id};
+        const cell_key key{term.key(), 0, 1 << bin_number_bits};
+        if (detail::gather<sum_of_words<Length>, true, false>(met, key, totals, links)) {
+          for (int i = 0; i < Length; ++i) {
+            // Even an empty top bin says how far down the cell reaches.
+            share.at[i] = {term.digit(i).key, static_cast<std::int64_t>(totals.at[i]),
+                           links.leader == met.id && (i == 0 || totals.at[i] != 0)};
+          }
+          return share;
+        }
       }
+      const crew<Length> own = detail::crew_of<Length>(met);
+      FLOATOMIC_UNROLL
+      for (int i = 0; i < Length; ++i)
+        share.at[i] =
+            met.read_from(own.mates.at[i], term).digit(own.is_complete ? own.position : i);
       return share;
-    };
-    // Read here and not in a helper, for the reason given in lane_fold.
-    const meeting<Lanes> met{Lanes::active(), Lanes::id()};
-    if (met.agree_on(reinterpret_cast<std::uintptr_t>(array)))
-      return met.is_full() ? fold_and_share(met.as_full()) : fold_and_share(met);
+    }
   }
-  for (int i = 0; i < Count; ++i) share.at[i] = {row + i, digits.at[i]};
+  for (int i = 0; i < Length; ++i) share.at[i] = term.digit(i);
   return share;
 }
 

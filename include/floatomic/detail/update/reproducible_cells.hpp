@@ -2,10 +2,10 @@
 #pragma once
 
 #include <floatomic/detail/exact/reproducible_cell.hpp>
-#include <floatomic/detail/update/digit_lanes.hpp>
-#include <floatomic/detail/update/update.hpp>
+#include <floatomic/detail/update/limb_lanes.hpp>
 
 #include <cstdint>
+#include <type_traits>
 
 namespace floatomic::detail {
 
@@ -36,8 +36,7 @@ struct reproducible_cells {
   FLOATOMIC_FUNCTION int scale_of(std::int64_t index) const {
     if (is_bounded()) return parts(detail::from_bytes<Real>(bound)).position;
     // Scales are fixed by now, so a cached read will do.
-    return cell::scale_in(
-        detail::load_cached_word<active_primitives<S>, S>(word(cell::head, index)));
+    return cell::scale_in(detail::load_cached_word<P, S>(word(cell::head, index)));
   }
 
   FLOATOMIC_FUNCTION typename cell::stored read(std::int64_t index) const {
@@ -47,17 +46,80 @@ struct reproducible_cells {
   }
 
   FLOATOMIC_FUNCTION void report(unsigned error) const {
-    detail::update<or_op, false, all_threads>(&status->errors, word64{error});
+    detail::update<or_op, false, typename all_threads::template with<direct>>(
+        P::in_global(&status->errors), word64{error});
   }
 
   // The first pass, which finds each cell's scale. So far a head holds nothing else.
   FLOATOMIC_FUNCTION void measure(std::int64_t index, Real x) const {
     const parts split(x);
-    if (split.flags != 0) return;
-    detail::update<max_op, false, S>(word(cell::head, index), cell::note_of(split.position));
+    if (split.flags == 0) raise_scale(word(cell::head, index), split.position);
   }
 
-  FLOATOMIC_FUNCTION void add(std::int64_t index, Real x) const { add_term(*this, index, x); }
+  FLOATOMIC_FUNCTION void add(std::int64_t index, Real x) const {
+    add_row(*this, index, pack<Real, 1>{{x}});
+  }
+
+  // To the cells from `index` on. Not inlined, as a kernel may have dozens of calls.
+  template <int Count>
+  static __attribute__((noinline)) FLOATOMIC_FUNCTION void add_row(reproducible_cells cells,
+                                                                   std::int64_t index,
+                                                                   pack<Real, Count> values) {
+    cells.add_limbs(index, cells.limbs_of(index, values));
+  }
+
+  // The first half of that. A value that has more than limbs is added at once, and gives zeros.
+  template <int Count>
+  FLOATOMIC_FUNCTION auto limbs_of(std::int64_t index, const pack<Real, Count>& values) const {
+    pack<limbs, Count> found{};
+    FLOATOMIC_UNROLL
+    for (int i = 0; i < Count; ++i) {
+      const usual_terms<Real> usual = usual_for(index + i);
+      if (usual.include(values.at[i])) {
+        found.at[i] = usual.limbs_of(values.at[i]);
+      } else if (detail::magnitude_bits(values.at[i]) != 0) {
+        add_unusual(*this, index + i, values.at[i]);
+      }
+    }
+    return detail::from_bytes<pack<word64, Count * cell::limb_count>>(found);
+  }
+
+  // The second half. A lane adds for others only in its own array, to which it can pass the
+  // carries.
+  template <int Words>
+  FLOATOMIC_FUNCTION void add_limbs(std::int64_t index, pack<word64, Words> amounts) const {
+    const limb_share<Words> share = detail::share_limbs<sharing_lanes<S>, cell::limb_count>(
+        words, cell::limb_count * index, amounts);
+    // All adds are under way before the first reply is needed.
+    pack<word64, Words> old{};
+    FLOATOMIC_UNROLL
+    for (int i = 0; i < Words; ++i) {
+      if (share.amounts.at[i] != 0)
+        old.at[i] = detail::fetch_add_word<S>(words + share.place_of(i), share.amounts.at[i]);
+    }
+    bool has_wrapped = false;
+    for (int i = 0; i < Words; ++i) has_wrapped |= detail::wraps(old.at[i], share.amounts.at[i]);
+    if (!has_wrapped) return;
+    unsigned wrapped = 0, downward = 0;
+    for (int i = 0; i < Words; ++i) {
+      wrapped |= detail::wraps(old.at[i], share.amounts.at[i]) ? 1U << i : 0;
+      downward |= static_cast<unsigned>(share.amounts.at[i] >> 63) << i;
+    }
+    FLOATOMIC_KEEP_ROLLED
+    for (int i = 0; i < Words; ++i) {
+      if ((wrapped >> i & 1U) != 0)
+        carry_from(share.place_of(i), (downward >> i & 1U) != 0 ? ~word64{0} : 1);
+    }
+  }
+
+  // For limbs that may be nearly full, and so cannot be folded.
+  FLOATOMIC_FUNCTION void add_totals(std::int64_t index, const limbs& totals) const {
+    for (int i = 0; i < cell::limb_count; ++i) {
+      if (totals.at[i] == 0) continue;
+      const word64 old = detail::fetch_add_word<S>(word(cell::first_limb + i, index), totals.at[i]);
+      pass_on(cell::first_limb + i, index, detail::signed_carry(old, totals.at[i]));
+    }
+  }
 
   FLOATOMIC_FUNCTION usual_terms<Real> usual_for(std::int64_t index) const {
     return {scale_of(index), bound};
@@ -75,66 +137,54 @@ struct reproducible_cells {
     }
   }
 
- private:
   // `carry` is the signed_carry of an add to that word.
   FLOATOMIC_FUNCTION void pass_on(int which, std::int64_t index, word64 carry) const {
-    add_to_word(*this, which + 1, index, carry * cell::carry_from(which));
+    if (carry != 0) add_carry(*this, which, index, carry);
+  }
+
+ private:
+  using P = active_primitives<S>;
+
+  static FLOATOMIC_OUT_OF_LINE FLOATOMIC_FUNCTION void raise_scale(word64* head, int scale) {
+    detail::update<max_op, false, S>(P::in_global(head), cell::note_of(scale));
+  }
+
+  FLOATOMIC_FUNCTION void carry_from(std::int64_t place_of_limb, word64 carry) const {
+    pass_on(cell::first_limb + static_cast<int>(place_of_limb % cell::limb_count),
+            place_of_limb / cell::limb_count, carry);
   }
 
   // Adds to one word, and passes its carries on.
-  static __attribute__((noinline)) FLOATOMIC_FUNCTION void add_to_word(reproducible_cells cells,
-                                                                       int which,
-                                                                       std::int64_t index,
-                                                                       word64 amount) {
-    const auto add = [&](int to, word64 x) { return fetch_add(cells.word(to, index), x); };
-    if (!cell::add_to_word(which, amount, add)) cells.report(too_many);
+  FLOATOMIC_FUNCTION void add_to_word(int which, std::int64_t index, word64 amount) const {
+    const auto add = [&](int to, word64 x) {
+      return detail::fetch_add_word<S>(word(to, index), x);
+    };
+    if (!cell::add_to_word(which, amount, add)) report(too_many);
   }
 
-  // Not inlined, as a kernel may have dozens of calls.
-  static __attribute__((noinline)) FLOATOMIC_FUNCTION void add_term(reproducible_cells cells,
-                                                                    std::int64_t index, Real x) {
-    const usual_terms<Real> usual = cells.usual_for(index);
-    if (!usual.include(x)) return add_unusual(cells, index, x);
-    word64* const row = cells.word(cell::first_limb, index);
-    const auto share = detail::share_digits<lanes_for_digits<S>, 0>(
-        cells.words, row, detail::key_of(reinterpret_cast<limbs*>(row)), usual.limbs_of(x));
-    word64 old[cell::limb_count] = {};
-    for (int i = 0; i < cell::limb_count; ++i) {
-      if (share.at[i].word != nullptr) old[i] = fetch_add(share.at[i].word, share.at[i].digit);
-    }
-    for (int i = 0; i < cell::limb_count; ++i) {
-      const word64 carry = detail::signed_carry(old[i], share.at[i].digit);
-      if (carry == 0) continue;
-      const std::int64_t place = share.at[i].word - cells.words;
-      cells.pass_on(cell::first_limb + static_cast<int>(place % cell::limb_count),
-                    place / cell::limb_count, carry);
-    }
+  static __attribute__((noinline)) FLOATOMIC_FUNCTION void add_carry(reproducible_cells cells,
+                                                                     int which, std::int64_t index,
+                                                                     word64 carry) {
+    cells.add_to_word(which + 1, index, carry * cell::carry_from(which));
   }
 
   static __attribute__((noinline)) FLOATOMIC_FUNCTION void add_unusual(reproducible_cells cells,
                                                                        std::int64_t index, Real x) {
     const parts split(x);
     if (split.flags != 0) return set_bits(cells.word(cell::head, index), split.flags);
-    if (split.digits == 0) return;
     const int scale = cells.scale_of(index), unit = scale - cell::extra_digits;
     if (split.position > scale || detail::magnitude_bits(x) > cells.bound)
       return cells.report(past_bound);
     if (cell::most_truncated != 0 && !cells.is_bounded() && split.has_digits_below(unit)) {
-      detail::update<add_op, false, all_threads>(&cells.status->truncated, word64{1});
+      detail::update<add_op, false, all_threads>(P::in_global(&cells.status->truncated), word64{1});
     }
-    for (int which = cell::low; which < cell::head; ++which) {
-      const word64 digit = cell::digit_of(split, unit, which);
-      if (digit != 0) add_to_word(cells, which, index, digit);
-    }
-  }
-
-  // Direct, as the lanes have folded already.
-  static FLOATOMIC_FUNCTION word64 fetch_add(word64* target, word64 x) {
-    return detail::update<add_op, true, typename S::template with<direct>>(target, x);
+    FLOATOMIC_KEEP_ROLLED
+    for (int which = cell::low; which < cell::head; ++which)
+      cells.add_to_word(which, index, cell::digit_of(split, unit, which));
   }
 
   static FLOATOMIC_FUNCTION void set_bits(word64* target, word64 bits) {
-    detail::update<or_op, false, S>(target, bits);
+    detail::update<or_op, false, typename S::template with<direct>>(P::in_global(target), bits);
   }
 };
 

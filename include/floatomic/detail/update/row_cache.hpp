@@ -75,10 +75,11 @@ struct row_cache {
   // By now the misses have cost more than a drain would.
   FLOATOMIC_FUNCTION bool is_stale() const { return *misses() >= 2 * size.entries; }
 
-  // Updates the row at `offset` of the array, here or there. A row is at most as wide as an entry.
-  template <class Op, int Count>
+  // Updates the row at `offset` of the array, here or there. Row is like scratch_row, and at most
+  // as wide as an entry.
+  template <class Row>
   FLOATOMIC_FUNCTION void update(T* array, std::uint32_t offset, std::int64_t stride,
-                                 scratch_row<Op, S, T, Count> row) const {
+                                 Row row) const {
     int entry = missed;
     if constexpr (std::is_void_v<lanes>) {
       entry = find_entry(offset);

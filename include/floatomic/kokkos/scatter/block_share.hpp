@@ -80,30 +80,12 @@ struct block_share {
   }
 };
 
-// For a target whose methods have no use for scratch memory.
 template <class Lender>
-struct empty_share {
-  using cells = typename Lender::cells;
-  Lender lender;
-
-  KOKKOS_FUNCTION cells lend(int /*thread*/, char* /*scratch*/, bool /*is_alone*/) const {
-    return lender.lend();
-  }
-  KOKKOS_FUNCTION bool is_stale(char* /*scratch*/) const { return false; }
-  // clang-format off
-  template <class Team> KOKKOS_FUNCTION void begin(const Team&, char*) const {}
-  template <class Team> KOKKOS_FUNCTION void drain(const Team&, char*) const {}
-  template <class Team> KOKKOS_FUNCTION void forget_keys(const Team&, char*) const {}
-  template <class Team> KOKKOS_FUNCTION void finish(const Team&, char*) const {}
-  // clang-format on
-};
-
-template <class Lender>
-auto share_of(const Lender& lender, [[maybe_unused]] const block_use& use) {
+auto share_of(const Lender& lender, const block_use& use) {
   if constexpr (Lender::cells::has_routes) {
     return lender.share_for(use);
   } else {
-    return empty_share<Lender>{lender};
+    return lender.share(use);
   }
 }
 

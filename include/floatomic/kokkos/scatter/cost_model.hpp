@@ -23,10 +23,11 @@ struct target_facts {
   std::int64_t span = 0;     // One more than the greatest offset.
   std::int64_t columns = 1;  // The last extent, if an accessor gathers rows along it.
   bool are_columns_adjacent = false;
-  bool selects = false;       // A min or max, whose atomics are mostly reads.
-  bool can_copy = false;      // Whether its type and its policy let updates be gathered first.
-  bool is_unshared = false;   // The policy promises that no two threads update one cell.
-  bool needs_atomics = true;  // Even on one thread, as others may be using the target.
+  bool selects = false;        // A min or max, whose atomics are mostly reads.
+  bool can_copy = false;       // Whether its type and its policy let updates be gathered first.
+  bool can_copy_whole = true;  // If not, only in pages or a cache.
+  bool is_unshared = false;    // The policy promises that no two threads update one cell.
+  bool needs_atomics = true;   // Even on one thread, as others may be using the target.
   scatter_method asked = scatter_method::automatic;
   std::optional<std::size_t> given_bound;
   // The cells of the pages that host threads touched in its last call, once for each thread.
@@ -227,7 +228,9 @@ class block_planner {
   void give_copy(std::size_t i) {
     constexpr std::int64_t fewest_calls = 4096;
     const target_facts& target = targets_[i];
-    if (!target.wants_copies() || target.asked == scatter_method::private_pages) return;
+    if (!target.wants_copies() || !target.can_copy_whole ||
+        target.asked == scatter_method::private_pages)
+      return;
     block_use use;
     use.copies = 1;
     if (!target.is_automatic()) return void(try_use(i, use, gpu_.block_scratch));

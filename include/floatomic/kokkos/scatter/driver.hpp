@@ -65,9 +65,8 @@ class scatter_driver {
     (refuse_plain(jobs.facts()), ...);
     (jobs.begin(scatter_method::atomics), ...);
     // A team's scratch memory is the user's, and a wide reduction needs it too.
-    constexpr bool may_use_scratch = is_numbered<Execution> &&
-                                     (sizeof(typename Reducers::value_type) + ... + 0) <= 256 &&
-                                     (Jobs::lender::cells::has_routes || ...);
+    constexpr bool may_use_scratch =
+        is_numbered<Execution> && (sizeof(typename Reducers::value_type) + ... + 0) <= 256;
     if constexpr (may_use_scratch) {
       return plan_and_run(jobs...);
     } else {
@@ -84,16 +83,11 @@ class scatter_driver {
   using launcher_for =
       block_launcher<space_type, block_kernel_for<Range, Lenders...>, (sizeof...(Reducers) > 0)>;
 
-  template <class Job>
-  static target_facts facts_for_blocks(const Job& job) {
-    return Job::lender::cells::has_routes ? job.facts() : target_facts{};
-  }
-
   template <class First, class... Others>
   scatter_method plan_and_run(First& first, Others&... others) const {
     const space_type space = execution_.space();
     const std::int64_t calls = detail::numbered(execution_).size();
-    const std::array targets = {facts_for_blocks(first), facts_for_blocks(others)...};
+    const std::array targets = {first.facts(), others.facts()...};
     using launcher =
         launcher_for<numbered_type<Execution>, typename First::lender, typename Others::lender...>;
     const gpu_facts gpu = launcher::facts(space);
@@ -102,21 +96,17 @@ class scatter_driver {
       detail::run_phases([&](const auto&... lenders) { launch_plan(plan, lenders...); }, first,
                          others...);
     };
-    // The time of a reproducible sum says little about the other targets.
-    if constexpr ((First::lender::cells::has_routes && ... && Others::lender::cells::has_routes)) {
-      const auto bold = calls < calls_worth_daring
-                            ? plan
-                            : block_planner(targets, gpu, calls, daring::bold).plan();
-      const auto learner =
-          bold.scratch_bytes != plan.scratch_bytes ? first.learner().take() : nullptr;
-      if (learner) {
-        static char this_kernel;
-        learner->run(space, &this_kernel, calls, launcher::loads_early, [&](daring dares) {
-          if (dares == daring::bold) plan = bold;
-          run();
-        });
-        return plan.uses[0].method();
-      }
+    const auto bold =
+        calls < calls_worth_daring ? plan : block_planner(targets, gpu, calls, daring::bold).plan();
+    const auto learner =
+        bold.scratch_bytes != plan.scratch_bytes ? first.learner().take() : nullptr;
+    if (learner) {
+      static char this_kernel;
+      learner->run(space, &this_kernel, calls, launcher::loads_early, [&](daring dares) {
+        if (dares == daring::bold) plan = bold;
+        run();
+      });
+      return plan.uses[0].method();
     }
     run();
     return plan.uses[0].method();

@@ -3,7 +3,8 @@
 
 #include <floatomic/kokkos/detail/held_view.hpp>
 #include <floatomic/kokkos/scatter/cost_model.hpp>
-#include <floatomic/kokkos/scatter/reproducible_array.hpp>
+#include <floatomic/kokkos/scatter/learner.hpp>
+#include <floatomic/kokkos/scatter/reproducible_share.hpp>
 #include <floatomic/kokkos/scatter/reusable.hpp>
 
 #include <algorithm>
@@ -42,6 +43,7 @@ struct reproducible_store {
   words_view words;        // Those of all the cells, and then the status.
   word_of<real> bound = float_format<real>::infinity;
   reusable<std::unique_ptr<typename array::pages_type>> pages;  // Its lease is also the turn.
+  kept_learner<Space> learner;
 };
 
 template <class DataType, class Space, class Policy, class Ranks = single_process>
@@ -79,10 +81,19 @@ class reproducible_job {
     target_facts facts;
     facts.cells = store_.count;
     facts.cell_bytes = sizeof(limbs);
-    facts.can_copy = can_page;
-    facts.asked = scatter_method::private_pages;
+    facts.alignment = alignof(limbs);
+    facts.span = store_.count;
+    facts.columns =
+        array::gathered_reals > 1 ? target_.shape.extents[target_.shape.length - 1] : array::reals;
+    facts.are_columns_adjacent = true;
+    facts.can_copy = settings_of<Policy>::adapts;
+    facts.can_copy_whole = false;
+    facts.is_unshared = settings_of<Policy>::in_thread;
+    if (runs_on_host<Space>) facts.asked = scatter_method::private_pages;
     return facts;
   }
+
+  const kept_learner<Space>& learner() const { return store_.learner; }
 
   void begin(scatter_method method = scatter_method::private_pages) {
     if (method == scatter_method::private_pages) begin_pages();
