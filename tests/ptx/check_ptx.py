@@ -30,6 +30,7 @@ OPERATIONS = ["add", "sub", "min", "max"]
 INTEGERS = ["s8", "u16", "s32", "u64"]
 INSTRUCTIONS = {"add": "add", "sub": "add", "inc": "add", "dec": "add", "min": "min", "max": "max",
                 "and": "and", "or": "or", "xor": "xor"}
+IN_VIEW = "detail::neighbour_is_half"
 ONLY_BY_CAS = ["mul", "div", "mod", "nand", "lshift", "rshift"]
 
 
@@ -105,6 +106,7 @@ def calls(architecture: int) -> Iterator[Call]:
                            ("float", "compare_exchange")):
         yield Call("ptx", cell, function)
     yield Call("ptx", "s32", "and", "system_scope", "release")
+    yield Call("ptx", "__half", "add", option=IN_VIEW)
     yield Call("automatic", "float", "add")
     yield Call("ptx", "float", "fetch_max", "thread_scope")
 
@@ -162,6 +164,8 @@ def intended(call: Call, architecture: int) -> set[str]:
             opposite = "min" if call.operation == "max" else "max"
             found |= {f"{atom}.{call.operation}.s{bits}", f"{atom}.{opposite}.u{bits}", load}
         return found
+    if call.option == IN_VIEW:  # Scratch memory keeps the loop.
+        found.add(f"red.{order}.{scope}.add.noftz.f16x2")
     if not is_native:
         return found | {load, cas}
     if call.operation == "exchange":
