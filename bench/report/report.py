@@ -93,7 +93,8 @@ def page(results: Results, chart_name: str) -> str:
          by_pattern(atomics, lambda c: " / ".join(
              number(ratio(c, "auto", rivals)) for rivals in (PEERS, ["integer"], ["no-atomic"])))),
         *((rows_with(word), f"{heading}: G updates/s", speeds(rows_with(word)))
-          for word, heading in [("kernels", "Other kernels"),
+          for word, heading in [("sweep", "The application kernels on other inputs"),
+                                ("kernels", "Other kernels"),
                                 ("scatter", "Scatter by number of cells"),
                                 ("order-independent", "Reproducible application kernels"),
                                 ("reproducible", "Reproducible sums of doubles")]),

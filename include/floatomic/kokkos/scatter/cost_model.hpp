@@ -201,10 +201,9 @@ class block_planner {
   // has a processor to itself needs all the threads that it can get.
   int threads_for(std::size_t bytes) const {
     if (2 * bytes > gpu_.processor_scratch) return gpu_.most_threads;
-    // Two smaller blocks, if the kernel's registers leave no room for two of the preferred size.
-    constexpr int preferred = 512;
-    const int half_a_processor = std::max(64, gpu_.processor_threads / 2 / 64 * 64);
-    return std::min({preferred, half_a_processor, gpu_.most_threads});
+    // Blocks of up to 512 threads, that together use all the threads that the registers allow.
+    const int blocks = std::max(2, (gpu_.processor_threads + 511) / 512);
+    return std::min(std::max(32, gpu_.processor_threads / blocks / 32 * 32), gpu_.most_threads);
   }
 
   std::int64_t blocks_for(std::size_t bytes) const {
@@ -301,9 +300,8 @@ class block_planner {
     }
     if (!has_copies && !plan_.has_cache()) return;
     plan_.scratch_bytes = used_;
-    // A cache costs a block little, so there are several rounds of blocks, which evens out the
-    // work.
-    const int rounds = has_copies ? 1 : 4;
+    // A cache costs a block little, so there are two rounds of blocks, which evens out the work.
+    const int rounds = has_copies ? 1 : 2;
     plan_.blocks = static_cast<int>(std::min<std::int64_t>(
         rounds * gpu_.resident_blocks(plan_.threads, used_), calls_ / (2 * plan_.threads) + 1));
   }

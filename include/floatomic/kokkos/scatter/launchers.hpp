@@ -67,10 +67,11 @@ struct block_launcher<Kokkos::Cuda, Kernel, false,
       return cuda_launch<Kernel>::attributes();
     }();
     const cudaDeviceProp& gpu = space.cuda_device_prop();
+    // Registers are dealt out by eights, and to a processor's four schedulers by whole warps.
     const int registers = std::max(8, (kernel.numRegs + 7) / 8 * 8);
+    const int threads = gpu.regsPerMultiprocessor / registers / 128 * 128;
     return {kernel.maxThreadsPerBlock, gpu.sharedMemPerBlockOptin - kernel.sharedSizeBytes,
-            gpu.multiProcessorCount,
-            std::min(gpu.maxThreadsPerMultiProcessor, gpu.regsPerMultiprocessor / registers),
+            gpu.multiProcessorCount, std::min(gpu.maxThreadsPerMultiProcessor, threads),
             gpu.sharedMemPerMultiprocessor};
   }
 
