@@ -44,6 +44,13 @@ TEST(CostModel, HostSumsGoFromCopiesToPagesToAtomics) {
   EXPECT_EQ(on_threads(16, doubles(4 * million), 1000), method::atomics);
 }
 
+TEST(CostModel, ACallIsTakenToUpdateARow) {
+  target_facts forces = doubles(3 * million);
+  EXPECT_EQ(on_threads(16, forces, million), method::private_pages);
+  forces.row_cells = 3;
+  EXPECT_EQ(on_threads(16, forces, million), method::private_copies);
+}
+
 TEST(CostModel, ATargetLearnsHowMuchOfItTheThreadsTouch) {
   target_facts target = doubles(400 * million);
   target.touched_before = 500 * million;

@@ -7,6 +7,7 @@
 #include <floatomic/kokkos/scatter/phases.hpp>
 #include <floatomic/kokkos/scatter/reusable.hpp>
 
+#include <algorithm>
 #include <cstdint>
 #include <memory>
 #include <new>
@@ -78,6 +79,10 @@ class array_job {
     if constexpr (lender::cells::row_width > 1) {
       facts_.columns = target.shape.extents[lender::cells::rank - 1];
       facts_.are_columns_adjacent = target.shape.strides[lender::cells::rank - 1] == 1;
+    }
+    if constexpr (pages_by_row<DataType>) {
+      facts_.row_cells =
+          std::clamp<std::int64_t>(data_type_parts<DataType>::fixed_last_extent, 1, 4);
     }
     facts_.selects = Op::selects;
     facts_.can_copy = can_copy;

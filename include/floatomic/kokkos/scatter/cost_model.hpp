@@ -26,6 +26,7 @@ struct target_facts {
   bool selects = false;        // A min or max, whose atomics are mostly reads.
   bool can_copy = false;       // Whether its type and its policy let updates be gathered first.
   bool can_copy_whole = true;  // If not, only in pages or a cache.
+  std::int64_t row_cells = 1;  // That a call is taken to update together, as of a force.
   bool is_unshared = false;    // The policy promises that no two threads update one cell.
   bool needs_atomics = true;   // Even on one thread, as others may be using the target.
   scatter_method asked = scatter_method::automatic;
@@ -103,9 +104,9 @@ inline scatter_method choose_on_host(const target_facts& target, const host_fact
   const bool touched_fit =
       !target.given_bound &&
       static_cast<std::size_t>(touched) * target.cell_bytes <= target.memory_bound();
-  // A call, with its atomic adds, costs at least as much as merging so many cells, in the cache or
-  // outside it. A team policy is taken to update each cell.
-  const std::int64_t cells_for_a_call = are_small ? 32 : 16;
+  // An atomic add costs at least as much as merging so many cells, in the cache or outside it. A
+  // team policy is taken to update each cell.
+  const std::int64_t cells_for_a_call = (are_small ? 32 : 16) * target.row_cells;
   const std::int64_t calls = host.calls.value_or(target.cells);
   if ((copies_fit || touched_fit) && calls >= touched / cells_for_a_call)
     return scatter_method::private_copies;

@@ -46,11 +46,12 @@ struct marked_copy {
   template <class By>
   KOKKOS_FORCEINLINE_FUNCTION void contribute(std::int64_t row_start, std::int64_t in_row,
                                               const T& x) const {
-    marks[row_start >> page_geometry::bits] = page_mark::touched;
     // As an array, so that the cells of a row share one address.
     auto& row = *reinterpret_cast<private_cell(*)[]>(cells + row_start);
     T value = flipped(row[in_row].stored);
     if (By::template apply<settings_of<Policy>>(value, x)) row[in_row].stored = flipped(value);
+    // Last, so that the one mark that the compiler keeps for a row does not split its updates.
+    marks[row_start >> page_geometry::bits] = page_mark::touched;
   }
 
   // Turns a value into what a cell stores, and back.
