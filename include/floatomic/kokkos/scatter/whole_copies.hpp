@@ -66,7 +66,7 @@ class whole_copies : public host_copies<DataType> {
                            if (one.is_in_use) make_blank(one);
                          });
     space.fence();
-    if (seats_.most() > reserved_) seats_.clear();  // Their owners may have ended.
+    seats_.clear();  // Their owners may have ended.
   }
 
   // This thread's copy. Its cells are null if there is none to be had.
