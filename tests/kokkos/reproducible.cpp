@@ -101,6 +101,7 @@ TYPED_TEST(Reproducible, UnderABoundOfAnySizeTheSumIsExact) {
     std::vector<TypeParam> mixed = terms::draw<TypeParam>(random, 3000, top, lossless, true);
     const TypeParam bound = std::nextafter(std::ldexp(TypeParam{1}, top), TypeParam{0});
     std::vector<contribution<TypeParam>> some;
+    some.reserve(mixed.size() + (1 << 15));
     for (const TypeParam x : mixed) some.push_back({0, x});
     for (std::size_t i = 0; i < 1 << 15; ++i)
       some.push_back({1 + i % 2, i % 2 == 0 ? bound : -bound});

@@ -23,9 +23,9 @@ enum bin_status : unsigned { has_carries = 32, has_huge_terms = 64 };
 // Whoever finds a slot nearly full moves most of its sum to a second, narrower slot for carries.
 //
 // Invariant. Tags only rise. A slot and its carries hold the digits of their tag, and at most one
-// stray amount for each thread that is in the middle of a call. A thread's amounts stay below 2^37,
-// so 2^20 threads cannot take a sum from 2^55, where it counts as nearly full, into the tag at
-// 2^58.
+// stray amount for each call that is under way. That is below 2^37, or a total of folded digits
+// that are each below 2^32. So 2^20 threads cannot take a sum from 2^55, where it counts as nearly
+// full, into the tag at 2^58.
 //
 // Cost. Up to three atomic adds on one 32-byte sector, and 48 bytes for a cell. The 16 of them that
 // hold carries lie apart, and are not touched until a cell has had 2^22 terms.
