@@ -85,7 +85,7 @@ class thread_accessor : public scatter_accessor<Op, thread_cells<Op, DataType, O
   static KOKKOS_FORCEINLINE_FUNCTION cells borrow([[maybe_unused]] copies_type* copies) {
 #if defined(FLOATOMIC_PASS_HOST)
     // Kernels ask for access to ScatterViews that are not allocated, and then leave them alone.
-    if (copies != nullptr) return {copies->lend_or_stop(), &copies->shape()};
+    if (__builtin_expect(copies != nullptr, 1)) return {copies->lend_or_stop(), &copies->shape()};
 #endif
     return {};
   }

@@ -3,6 +3,8 @@
 
 #include <algorithm>
 #include <atomic>
+#include <cstddef>
+#include <cstdint>
 
 // Gives each host thread something of its own, with no trust in thread numbers or counts.
 //
@@ -11,28 +13,33 @@
 // a seat by writing that address into it, and remembers in the same variable which seat it took.
 //
 // Invariant: a seat's content is used only by the thread whose address it holds, until `clear`.
-// Cost: two loads and a comparison, as long as a thread gets the same seat in each table, which
+// Cost: three loads and a comparison, as long as a thread gets the same seat in each table, which
 // asking for its Kokkos number makes usual. That also keeps the seats in the order of the threads,
 // so that sums merged seat by seat round alike in every run.
 namespace floatomic::detail {
 
-inline thread_local int usual_seat = 0;
+// Both are as a kernel needs them: it may look for its seat at every update.
+struct seat_ticket {
+  std::size_t usual = 0;
+  std::uintptr_t owner = 1;  // Its own address, from when the thread first takes a seat.
+};
+inline thread_local seat_ticket own_ticket;
 
 template <class Content>
 class thread_seats {
  public:
   static constexpr int capacity = 512;  // Kokkos' own limit on the threads of an instance.
 
-  // This thread's content if it is in its usual seat, or else null.
-  Content* find() {
-    seat& usual = seats_[usual_seat];
-    return is_mine(usual) ? &usual.content : nullptr;
+  // Whether this thread's usual seat is its own here. `search` and `claim` make it so, or fail.
+  bool is_seated() const {
+    return __builtin_expect(owner_of(own_ticket.usual) == own_ticket.owner, 1) != 0;
   }
+  Content& usual() { return contents_[own_ticket.usual]; }
 
   // This thread's content in any seat, or else null.
   Content* search() {
     for (int i = 0, end = size(); i < end; ++i) {
-      if (is_mine(seats_[i])) return &seats_[usual_seat = i].content;
+      if (owner_of(i) == this_thread()) return sit_in(i);
     }
     return nullptr;
   }
@@ -41,11 +48,11 @@ class thread_seats {
   Content* claim(int wanted) {
     for (int tried = 0; tried < capacity; ++tried) {
       const int i = (wanted + tried) % capacity;
-      const void* nobody = nullptr;
-      if (!seats_[i].owner.compare_exchange_strong(nobody, &usual_seat)) continue;
+      std::uintptr_t nobody = 0;
+      if (!owners_[i].compare_exchange_strong(nobody, this_thread())) continue;
       for (int end = size(); end <= i && !size_.compare_exchange_weak(end, i + 1);) {
       }
-      return &seats_[usual_seat = i].content;
+      return sit_in(i);
     }
     return nullptr;
   }
@@ -55,33 +62,38 @@ class thread_seats {
   template <class Use>
   void for_each_taken(Use use) const {
     for (int i = 0, end = size(); i < end; ++i) {
-      if (seats_[i].owner.load(std::memory_order_relaxed) != nullptr) use(seats_[i].content);
+      if (owner_of(i) != 0) use(contents_[i]);
     }
   }
 
   // Taken or not. No seat from `most()` on has ever been.
-  Content& operator[](int i) { return seats_[i].content; }
-  const Content& operator[](int i) const { return seats_[i].content; }
+  Content& operator[](int i) { return contents_[i]; }
+  const Content& operator[](int i) const { return contents_[i]; }
   int most() const { return std::max(most_, size()); }
 
   // The contents stay, for the next owners to use again.
   void clear() {
     most_ = most();
-    for (int i = 0, end = size_.exchange(0); i < end; ++i) seats_[i].owner = nullptr;
+    for (int i = 0, end = size_.exchange(0); i < end; ++i) owners_[i] = 0;
   }
 
  private:
-  struct seat {
-    std::atomic<const void*> owner{nullptr};
-    Content content;
-  };
+  static std::uintptr_t this_thread() { return reinterpret_cast<std::uintptr_t>(&own_ticket); }
 
-  static bool is_mine(const seat& one) {
-    return one.owner.load(std::memory_order_relaxed) == &usual_seat;
+  template <class Index>
+  std::uintptr_t owner_of(Index seat) const {
+    return owners_[seat].load(std::memory_order_relaxed);
   }
+
+  Content* sit_in(int seat) {
+    own_ticket = {static_cast<std::size_t>(seat), this_thread()};
+    return &contents_[seat];
+  }
+
   int size() const { return size_.load(std::memory_order_relaxed); }
 
-  seat seats_[capacity];
+  std::atomic<std::uintptr_t> owners_[capacity] = {};  // 0 for a free seat.
+  Content contents_[capacity] = {};
   std::atomic<int> size_{0};  // No seat from here on is taken.
   int most_ = 0;
 };

@@ -91,10 +91,7 @@ class thread_tables {
     std::unique_ptr<thread_copy> copy;
   };
 
-  const seat& own_seat() {
-    const seat* const own = seats_.find();
-    return __builtin_expect(own != nullptr, 1) ? *own : take_seat();
-  }
+  const seat& own_seat() { return seats_.is_seated() ? seats_.usual() : take_seat(); }
 
   __attribute__((noinline, hot)) const seat& take_seat() {
     if (seat* const earlier = seats_.search()) return *earlier;

@@ -70,15 +70,12 @@ class whole_copies : public host_copies<DataType> {
   }
 
   // This thread's copy. Its cells are null if there is none to be had.
-  copy_type lend() {
-    const seat* const own = seats_.find();
-    return __builtin_expect(own != nullptr, 1) ? own->copy : take_seat();
-  }
+  copy_type lend() { return seats_.is_seated() ? seats_.usual().copy : take_seat(); }
 
   // For a caller that cannot do without.
   __attribute__((always_inline)) copy_type lend_or_stop() {
-    const seat* const own = seats_.find();
-    return __builtin_expect(own != nullptr, 1) ? own->copy : take_seat_or_stop();
+    if (!seats_.is_seated()) take_seat_or_stop();
+    return seats_.usual().copy;
   }
 
   // Combines the copies into an array of the same extents, and leaves them as they are. Gives the
@@ -163,14 +160,12 @@ class whole_copies : public host_copies<DataType> {
     return own->copy;
   }
 
-  __attribute__((noinline, cold)) copy_type take_seat_or_stop() {
-    const copy_type copy = take_seat();
-    if (copy.cells == nullptr) {
+  __attribute__((noinline, cold)) void take_seat_or_stop() {
+    if (take_seat().cells == nullptr) {
       Kokkos::abort(
           "floatomic: more threads use this ScatterView than the execution space that it was made "
           "for has, and there is no room for their copies; construct it on the larger instance");
     }
-    return copy;
   }
 
   int reserved_;
