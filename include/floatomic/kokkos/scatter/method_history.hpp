@@ -60,7 +60,7 @@ class method_history {
   void watch(double seconds, double seconds_a_point) {
     latest_ = seconds_a_point;
     const bool has_changed = std::abs(latest_ - settled_) > settled_ / 8;
-    changes_ += has_changed ? 1 : 0;
+    if (has_changed && changes_ < patience_) ++changes_;
     // An input can also change in a way that only the other plan would notice.
     const bool is_overdue = in_use_ == daring::bold && --times_until_trial_ <= 0;
     // No bold kernel is quicker than this, even on an H100.
