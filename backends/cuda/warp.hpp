@@ -10,11 +10,11 @@ namespace floatomic::detail {
 // the pattern from the low words of the lanes' addresses, in a few instructions. A wrong guess
 // costs only time.
 //
-// Each reads the active mask once, and then branches only on that mask and on votes, so all lanes
-// of the mask run the same warp instructions. That holds even for lanes with different arguments,
-// which can meet here in code that is not inlined. No lane can leave or spin in between, so the
-// bare mask will do, and needs no checks. An answer is shared only by the lanes of that one mask:
-// the lanes that run together a moment later may hold different ones.
+// Each reads a mask once, or is given one, and branches only on that mask and on votes, so all
+// lanes of the mask run the same warp instructions. That holds even for lanes with different
+// arguments, which can meet here in code that is not inlined. No lane can leave or spin in between,
+// so the bare mask will do, and needs no checks. An answer is shared only by the lanes of that one
+// mask: the lanes that run together a moment later may hold different ones.
 //
 // Warp has the instructions of warp_instructions.hpp; a test supplies simulated ones.
 template <class Warp>
@@ -117,7 +117,7 @@ class guessing_warp : public Warp {
 
  private:
   static constexpr mask all = ~mask{0};
-  static constexpr std::uint32_t cache_bytes = 256 << 10;  // A block's.
+  static constexpr std::uint32_t cache_bytes = 256 << 10;  // A multiprocessor's L1 cache.
 
   static FLOATOMIC_FUNCTION int middle(mask lanes) {
     const mask lower = lanes & 0x1ffffU;

@@ -25,8 +25,9 @@ struct warp_instructions {
     return lanes;
   }
 
-  // The lane's own bit is set already. But ptxas takes a bare mask to be the same in all lanes
-  // that ever run together, and groups that merge after a spin loop then hang or misread.
+  // ptxas takes a bare mask to be the same in all lanes that ever run together, and groups that
+  // merge after a spin loop then hang or misread. Setting the lane's own bit changes no value, but
+  // stops it from assuming that.
   static __device__ __forceinline__ mask active() { return bare_active() | 1U << id(); }
 
   static FLOATOMIC_DEVICE mask ballot(mask lanes, bool vote) { return __ballot_sync(lanes, vote); }

@@ -120,7 +120,7 @@ TEST(CostModel, TargetsShareABlocksScratchMemory) {
       const auto columns = static_cast<std::int64_t>(1 + random() % 9);
       target = doubles(columns << random() % 20, static_cast<method>(random() % 5));
       target.columns = columns;
-      target.cell_bytes = target.alignment = std::size_t{4} << random() % 5;
+      target.cell_bytes = target.alignment = std::size_t{1} << random() % 7;
     }
     const auto plan =
         block_planner(targets, h100, std::int64_t{1} << random() % 30, daring::bold).plan();
@@ -131,6 +131,7 @@ TEST(CostModel, TargetsShareABlocksScratchMemory) {
       ++(use.copies > 0 ? copies : caches);
       ASSERT_GE(use.first_byte, end);
       ASSERT_EQ(use.first_byte % targets[i].alignment, 0U);
+      ASSERT_EQ(use.cache.entries * targets[i].cell_bytes % 4, 0U) << "the keys follow the cells";
       end = use.first_byte + use.bytes(targets[i], 1);
       ASSERT_LE(end + plan.alignment, plan.scratch_bytes);
       ASSERT_GT(plan.blocks, 0);

@@ -33,14 +33,15 @@ namespace floatomic::detail {
 //  - The cell and the old values are as if the group's lanes had updated one by one, with no other
 //    thread in between; a float sum may round differently.
 //  - Any set of lanes may meet, and guesses may be wrong: that changes only the time taken.
-//  - The lanes are synchronised before and after step 4, so a lane's other memory accesses stay on
-//    their side of the update that is made for it.
+//  - If groups formed, the lanes are synchronised before and after step 4, so a lane's other memory
+//    accesses stay on their side of the update that is made for it.
 //
 // Cost. A guess is a few warp instructions, and a fold a few dozen. It loses where few lanes share
 // cells and the guess says that many do.
 //
 // Every lane that constructs a lane_fold must call old_value(), whether or not it wants the result.
-// Form (scan_form.hpp) and Returns must tell apart any callers that do different things in between.
+// Without inlining, all callers of one instantiation can meet, so they must agree on what a value
+// means and on the warp instructions that follow. Form (scan_form.hpp) and Returns see to that.
 template <class Lanes, class Form, bool Returns, folding When>
 class lane_fold {
   using T = typename Form::value_type;
@@ -73,8 +74,9 @@ class lane_fold {
   // something only if Returns.
   FLOATOMIC_FUNCTION T old_value(T found) const {
     if (!has_groups_) return found;
-    return met_.is_full() ? detail::share<Form, Returns>(met_.as_full(), links_, total_, found)
-                          : detail::share<Form, Returns>(met_, links_, total_, found);
+    return met_.is_full()
+               ? detail::hand_out_old_values<Form, Returns>(met_.as_full(), links_, total_, found)
+               : detail::hand_out_old_values<Form, Returns>(met_, links_, total_, found);
   }
 
  private:

@@ -35,7 +35,8 @@ FLOATOMIC_FUNCTION cell_key key_of(const Cell* cell, std::uint32_t stride = 0) {
   return {static_cast<std::uint32_t>(address), address >> 32 | word64{stride} << 32, sizeof(Cell)};
 }
 
-// A lane's place in its group, which is a list that ends at the leader.
+// A lane's place in its group, which is a list that ends at the leader. An elected leader
+// (scan.hpp) comes first instead.
 struct group_links {
   int previous;  // The lane before this one, or a negative number for the first.
   int leader;    // The lane that will hold the group's total, and update the cell.

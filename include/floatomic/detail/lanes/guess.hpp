@@ -44,7 +44,7 @@ FLOATOMIC_FUNCTION bool repeat_often([[maybe_unused]] meeting<Lanes> met,
   }
 }
 
-// Whether the cells rise from lane to lane, some of them perhaps not at all.
+// Whether the cells never fall from lane to lane, and rise at least once.
 template <class Lanes>
 FLOATOMIC_FUNCTION bool are_in_order(meeting<Lanes> met, std::uint32_t cell) {
   const std::uint32_t neighbours = met.read_from(met.nearest_below(met.lanes), cell);

@@ -8,10 +8,10 @@
 
 // Combines the values of each group, for all groups of a meeting at once.
 //
-// Invariant, once `gather` returns: the leader holds the total of its group, and each lane's
-// `previous` holds the total of all lanes that count as earlier than that lane. The first gives the
-// update to make, and the second lets each lane work out its own old value. There are four ways to
-// get there. All lanes of the meeting take the same one.
+// Invariant, once `gather` returns: the leader holds the total of its group, and the lane that a
+// lane's `previous` names holds the total of all that count as earlier than that lane. The first
+// gives the update to make, and the second lets each lane work out its own old value. There are
+// four ways to get there. All lanes of the meeting take the same one.
 namespace floatomic::detail {
 
 // Any groups. Each lane holds the total of the last few lanes of its list that end at itself, and
@@ -130,8 +130,8 @@ FLOATOMIC_FUNCTION bool gather(meeting<Lanes> met, cell_key key, T& value, group
 // After the leaders' updates: gives each lane its old value, from what its leader `found` and the
 // `total` that gather left. The result means something only if Returns.
 template <class Form, bool Returns, class Lanes, class T>
-FLOATOMIC_FUNCTION T share(meeting<Lanes> met, [[maybe_unused]] group_links links,
-                           [[maybe_unused]] const T& total, const T& found) {
+FLOATOMIC_FUNCTION T hand_out_old_values(meeting<Lanes> met, [[maybe_unused]] group_links links,
+                                         [[maybe_unused]] const T& total, const T& found) {
   met.sync();
   if constexpr (Returns) {
     const T before_group = met.read_from(links.leader, found);

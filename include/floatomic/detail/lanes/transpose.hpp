@@ -102,7 +102,7 @@ FLOATOMIC_FUNCTION void add_transposed(Member* row, pack<Member, Count> values, 
   const auto* const whole = reinterpret_cast<pack<Member, Count>*>(row);
   const bool wants_folding = detail::is_worth_folding<Lanes, When>(whole);
   const auto fold_and_add = [&](meeting<Lanes> met) {
-    group_links links{0, met.id};
+    group_links links{met.nobody(), met.id};
     // The lanes that met may come from several guesses, and all or none of them must gather.
     if (When == folding::always || met.any(wants_folding)) {
       detail::gather<Form, When == folding::always, false>(met, detail::key_of(whole), values,

@@ -5,12 +5,12 @@
 
 #include <cstdint>
 
-// The short way for the commonest update on a GPU: a native add in global memory.
+// The short way for the commonest update on a GPU: a native float add in global memory.
 //
 // It folds lanes as lane_fold does (lanes/fold.hpp), with two savings. An add always writes, and
 // memory takes longer for that than the lanes do to look for their groups, so there is no guess.
-// And nothing here waits for another thread, so the bare mask will do, which needs no checks and no
-// separate code for a full warp. Every lane that calls these must have its cells in global memory.
+// And nothing here waits for another thread, so the bare mask will do, which is as quick to use as
+// a constant one. Every lane that calls these must have its cells in global memory.
 namespace floatomic::detail {
 
 template <class Call>
@@ -31,8 +31,9 @@ FLOATOMIC_FUNCTION Number add_in_global(Number* cell, Number value) {
   const bool has_groups =
       detail::gather<form, true, Call::returns>(met, detail::key_of(cell), value, links);
   const Number found = links.leader == met.id ? issue_global_add<Call>{}(cell, value) : value;
-  return !Call::returns || has_groups ? detail::share<form, Call::returns>(met, links, value, found)
-                                      : found;
+  return !Call::returns || has_groups
+             ? detail::hand_out_old_values<form, Call::returns>(met, links, value, found)
+             : found;
 }
 
 // The same for a row of cells, `stride` apart: a struct's members, or a row of an array.
@@ -62,7 +63,7 @@ FLOATOMIC_FUNCTION pack<Member, Count> add_row_in_global(Member* first, std::uin
     for (int i = 0; i < Count; ++i)
       found.at[i] = issue_global_add<Call>{}(first + i * std::int64_t{stride}, found.at[i]);
   }
-  return detail::share<form, Call::returns>(met, links, values, found);
+  return detail::hand_out_old_values<form, Call::returns>(met, links, values, found);
 }
 
 }  // namespace floatomic::detail

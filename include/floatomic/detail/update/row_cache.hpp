@@ -27,7 +27,7 @@
 namespace floatomic::detail {
 
 struct cache_geometry {
-  std::uint32_t entries = 0;  // Even, and at least `fewest_entries`.
+  std::uint32_t entries = 0;  // A multiple of 4, which aligns the keys after any cells.
   std::uint16_t width = 1;
   std::uint16_t shift = 0;  // Offsets of neighbouring rows differ by 2^shift or a little more.
 

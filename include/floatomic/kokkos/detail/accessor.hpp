@@ -94,7 +94,10 @@ class scatter_accessor : public indexer<Op, shaped_cells<Cells>> {
   }
 
   KOKKOS_FUNCTION std::size_t extent(unsigned dimension) const {
-    return static_cast<std::size_t>(this->cells().shape().extents[dimension]);
+    const auto& shape = this->cells().shape();
+    return dimension < std::decay_t<decltype(shape)>::length
+               ? static_cast<std::size_t>(shape.extents[dimension])
+               : 1;
   }
 };
 

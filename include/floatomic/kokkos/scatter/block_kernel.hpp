@@ -95,6 +95,7 @@ struct block_kernel<Functor, Range, type_list<Lenders...>, type_list<Values...>>
       pause = drains ? (pause + 1) / 2 : pause < longest_pause ? 2 * pause : pause;
     }
     (each.finish(team, scratch), ...);
+    team.team_barrier();  // Kokkos may give this block another team's work straight away.
   }
 };
 

@@ -286,7 +286,7 @@ class block_planner {
       const std::size_t bytes =
           row_bytes > 8 ? share : std::min(share, threads * cache_bytes_a_thread);
       const std::size_t entries = (bytes - std::min(bytes, 2 * plan_.alignment)) / (row_bytes + 4);
-      use.cache.entries = static_cast<std::uint32_t>(entries / 2 * 2);
+      use.cache.entries = static_cast<std::uint32_t>(entries / 4 * 4);
       if (entries >= cache_geometry::fewest_entries) try_use(i, use, gpu_.block_scratch);
     }
   }
