@@ -174,8 +174,8 @@ struct pair_style {
         fa::contribute(forces, force), fa::contribute(energies, energy);
         force = {}, energy = {};
       }
-      EXPECT_EQ(total, atoms * (atoms - 1) / 2);
-      EXPECT_EQ(download(energies), std::vector<double>(2, step * atoms / 2));
+      EXPECT_EQ(total, atoms * (atoms - 1) / 2.0);
+      EXPECT_EQ(download(energies), std::vector<double>(2, step * atoms / 2.0));
       const auto host = Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace(), forces);
       for (int i = 0; i < 3 * atoms; ++i) ASSERT_EQ(host(i / 3, i % 3), step * (i % 3));
     }
@@ -197,7 +197,7 @@ KERNEL_TEST(ScatterView, ServesTeamsAndASubviewWithGaps) {
       teams(50, Kokkos::AUTO), KOKKOS_LAMBDA(const team& member) {
         const auto out = scatter.access();
         Kokkos::parallel_for(Kokkos::TeamThreadRange(member, 8),
-                             [=](int i) { out(i % 2, i / 4) += 1 + i / 4; });
+                             [=](int i) { out(i % 2, i / 4) += i < 4 ? 1 : 2; });
       });
   fa::contribute(part, scatter);
   EXPECT_EQ(download(whole), (std::vector<double>{0, 0, 0, 0, 0, 100, 200, 0, 0, 100, 200, 0}));
