@@ -5,7 +5,6 @@
 #include <floatomic/kokkos/scatter/kernels.hpp>
 #include <floatomic/kokkos/scatter/launchers.hpp>
 #include <floatomic/kokkos/scatter/phases.hpp>
-#include <floatomic/kokkos/scatter/reproducible_overloads.hpp>
 #include <floatomic/kokkos/scatter/thread_count.hpp>
 
 #include <array>

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <floatomic/kokkos/scatter/block_kernel.hpp>
+#include <floatomic/kokkos/scatter/reproducible_overloads.hpp>  // A call sees only earlier ones.
 #include <floatomic/kokkos/scatter/stopwatch.hpp>
 
 #if defined(KOKKOS_ENABLE_CUDA)
