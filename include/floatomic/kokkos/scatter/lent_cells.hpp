@@ -50,7 +50,10 @@ struct lent_cells {
   using settings = S;
   static constexpr int rank = cell_array<DataType>::rank;
   static constexpr std::size_t fixed_columns = data_type_parts<DataType>::fixed_last_extent;
-  static constexpr int row_width = row_width_of<Op, S, T, rank, fixed_columns>;
+  // The host holds no row back, yet a gatherer's elements would keep GCC from vectorising its
+  // loops.
+  static constexpr int row_width =
+      runs_on_host<Kokkos::DefaultExecutionSpace> ? 1 : row_width_of<Op, S, T, rank, fixed_columns>;
 
   // Where the updates go. It holds no reference to the accessor, and so may outlive it.
   struct destination {
@@ -79,7 +82,10 @@ struct lent_cells {
         } else if (to.way == route::copy || to.way == route::pages) {
           update_on_host<By>(x);
         } else if (to.way == route::block) {
-          detail::update_in_block<By>(to.cache, to.data, static_cast<std::uint32_t>(position()), 0,
+          // Field by field, or GCC keeps this cell in memory, and vectorises no loop on the host.
+          const cache_geometry& size = to.cache.size;
+          const row_cache<T, S> cache{to.cache.memory, {size.entries, size.width, size.shift}};
+          detail::update_in_block<By>(cache, to.data, static_cast<std::uint32_t>(position()), 0,
                                       pack<T, 1>{{x}});
         }
       }
