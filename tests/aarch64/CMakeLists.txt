@@ -1,6 +1,7 @@
 # core_test is built for Armv8.0, which has no LSE. This is the same suite with it.
 add_executable(core_lse_test
-  ../core/scalars.cpp ../core/pairs.cpp ../core/wide_types.cpp ../core/halves.cpp)
+  ../core/scalars.cpp ../core/pairs.cpp ../core/wide_types.cpp ../core/halves.cpp
+  ../core/integers.cpp)
 target_link_libraries(core_lse_test PRIVATE core_main floatomic_test_body)
 target_compile_options(core_lse_test PRIVATE -march=armv8.1-a)
 # The racy control tests the harness, and takes minutes to see a race under emulation.

@@ -36,7 +36,8 @@ if(NOT FLOATOMIC_HIP_INCLUDE_DIR)
   return()
 endif()
 add_portable_test(hip_on_nvidia "${CMAKE_CUDA_ARCHITECTURES}"
-  ../core/scalars.cpp ../core/pairs.cpp ../core/wide_types.cpp ../core/halves.cpp)
+  ../core/scalars.cpp ../core/pairs.cpp ../core/wide_types.cpp ../core/halves.cpp
+  ../core/integers.cpp)
 add_portable_test(hip_on_nvidia_sample "${CMAKE_CUDA_ARCHITECTURES}" ${sample})
 foreach(target hip_on_nvidia hip_on_nvidia_sample)
   target_include_directories(${target} SYSTEM PRIVATE "${FLOATOMIC_HIP_INCLUDE_DIR}")

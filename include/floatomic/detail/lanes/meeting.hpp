@@ -19,7 +19,9 @@ struct meeting {
   mask lanes;
   int id;  // This lane's number.
 
-  FLOATOMIC_FUNCTION bool is_full() const { return lanes == ~mask{0}; }
+  // Lanes without a match always run in step. Code of its own for a full wave would gain them
+  // little, and make an update too long to be inlined.
+  FLOATOMIC_FUNCTION bool is_full() const { return Lanes::matches && lanes == ~mask{0}; }
 
   // The same meeting, if it is full, with a mask that the compiler can see. Callers give that case
   // code of its own, as shuffles under a constant mask need no check that the lanes agree on it.
