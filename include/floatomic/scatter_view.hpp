@@ -2,7 +2,7 @@
 #pragma once
 
 #include <Kokkos_ScatterView.hpp>
-#include <floatomic/kokkos/scatter/view_members.hpp>
+#include <floatomic/kokkos/scatter/view/view_members.hpp>
 
 #include <type_traits>
 

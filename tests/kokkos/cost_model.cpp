@@ -2,7 +2,7 @@
 
 // The choice of method, for machines that the tests do not run on.
 
-#include <floatomic/kokkos/scatter/method_history.hpp>
+#include <floatomic/kokkos/scatter/blocks/method_history.hpp>
 
 #include <gtest/gtest.h>
 

@@ -13,7 +13,8 @@
 
 // Only these need it, and it is slow to compile.
 #if defined(TARGET_FOR_TAG) || defined(ORDINARY_VIEW_OVER_RANKS) || defined(REMEDIES) || \
-    defined(TAGS_IN_WRONG_ORDER) || defined(ACCESS_WITH_WRONG_TAG) || defined(SCATTER_VIEW_OF_CONST)
+    defined(TAGS_IN_WRONG_ORDER) || defined(ACCESS_WITH_WRONG_TAG) ||                    \
+    defined(SCATTER_VIEW_OF_CONST)
 #include <floatomic/scatter_view.hpp>
 #endif
 

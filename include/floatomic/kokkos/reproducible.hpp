@@ -4,7 +4,7 @@
 #include <floatomic/exact_sum.hpp>
 #include <floatomic/kokkos/parallel_scatter.hpp>
 #include <floatomic/kokkos/reducers.hpp>
-#include <floatomic/kokkos/scatter/reproducible_job.hpp>
+#include <floatomic/kokkos/scatter/reproducible/reproducible_job.hpp>
 #include <floatomic/local_sum.hpp>
 
 #include <stdexcept>

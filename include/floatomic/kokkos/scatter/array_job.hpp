@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 #pragma once
 
-#include <floatomic/kokkos/scatter/block_share.hpp>
+#include <floatomic/kokkos/scatter/blocks/block_share.hpp>
+#include <floatomic/kokkos/scatter/blocks/learner.hpp>
 #include <floatomic/kokkos/scatter/cost_model.hpp>
-#include <floatomic/kokkos/scatter/learner.hpp>
 #include <floatomic/kokkos/scatter/phases.hpp>
 #include <floatomic/kokkos/scatter/reusable.hpp>
 

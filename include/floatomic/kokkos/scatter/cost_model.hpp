@@ -3,7 +3,7 @@
 
 #include <floatomic/detail/update/row_cache.hpp>
 #include <floatomic/detail/update/row_gatherer.hpp>
-#include <floatomic/kokkos/scatter/reserved_memory.hpp>
+#include <floatomic/kokkos/scatter/host/reserved_memory.hpp>
 #include <floatomic/kokkos/scatter_options.hpp>
 
 #include <algorithm>

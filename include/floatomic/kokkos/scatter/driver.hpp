@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 #pragma once
 
+#include <floatomic/kokkos/scatter/blocks/launchers.hpp>
 #include <floatomic/kokkos/scatter/cost_model.hpp>
+#include <floatomic/kokkos/scatter/host/thread_count.hpp>
 #include <floatomic/kokkos/scatter/kernels.hpp>
-#include <floatomic/kokkos/scatter/launchers.hpp>
 #include <floatomic/kokkos/scatter/phases.hpp>
-#include <floatomic/kokkos/scatter/thread_count.hpp>
 
 #include <array>
 #include <cstddef>

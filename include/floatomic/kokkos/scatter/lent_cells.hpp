@@ -2,9 +2,9 @@
 #pragma once
 
 #include <floatomic/kokkos/detail/accessor.hpp>
-#include <floatomic/kokkos/scatter/block_route.hpp>
-#include <floatomic/kokkos/scatter/paged_copies.hpp>
-#include <floatomic/kokkos/scatter/whole_copies.hpp>
+#include <floatomic/kokkos/scatter/blocks/block_route.hpp>
+#include <floatomic/kokkos/scatter/host/paged_copies.hpp>
+#include <floatomic/kokkos/scatter/host/whole_copies.hpp>
 
 #include <cstdint>
 #include <type_traits>

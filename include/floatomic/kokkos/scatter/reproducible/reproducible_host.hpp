@@ -3,7 +3,7 @@
 
 #include <floatomic/detail/exact/floating_bins.hpp>
 #include <floatomic/detail/update/binned_cells.hpp>
-#include <floatomic/kokkos/scatter/reproducible_pages.hpp>
+#include <floatomic/kokkos/scatter/reproducible/reproducible_pages.hpp>
 
 #include <algorithm>
 #include <atomic>

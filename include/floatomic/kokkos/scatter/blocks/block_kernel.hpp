@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 #pragma once
 
-#include <floatomic/kokkos/scatter/block_share.hpp>
+#include <floatomic/kokkos/scatter/blocks/block_share.hpp>
 #include <floatomic/kokkos/scatter/kernels.hpp>
 
 #include <cstddef>

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <floatomic/kokkos/detail/accessor.hpp>
-#include <floatomic/kokkos/scatter/whole_copies.hpp>
+#include <floatomic/kokkos/scatter/host/whole_copies.hpp>
 
 #include <cstddef>
 #include <cstdint>

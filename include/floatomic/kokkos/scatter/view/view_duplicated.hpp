@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 #pragma once
 
-#include <floatomic/kokkos/scatter/thread_accessor.hpp>
-#include <floatomic/kokkos/scatter/view_in_place.hpp>
+#include <floatomic/kokkos/scatter/view/thread_accessor.hpp>
+#include <floatomic/kokkos/scatter/view/view_in_place.hpp>
 
 #include <cstddef>
 #include <limits>

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 #pragma once
 
-#include <floatomic/kokkos/scatter/block_kernel.hpp>
-#include <floatomic/kokkos/scatter/reproducible_overloads.hpp>  // A call sees only earlier ones.
-#include <floatomic/kokkos/scatter/stopwatch.hpp>
+#include <floatomic/kokkos/scatter/blocks/block_kernel.hpp>
+#include <floatomic/kokkos/scatter/blocks/stopwatch.hpp>
+#include <floatomic/kokkos/scatter/reproducible/reproducible_overloads.hpp>  // A call sees only earlier ones.
 
 #if defined(KOKKOS_ENABLE_CUDA)
 #include <floatomic/backends/cuda/launch.hpp>

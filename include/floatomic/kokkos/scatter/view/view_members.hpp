@@ -2,9 +2,9 @@
 #pragma once
 
 #include <Kokkos_ScatterView.hpp>
-#include <floatomic/kokkos/scatter/reproducible_view.hpp>
-#include <floatomic/kokkos/scatter/view_duplicated.hpp>
-#include <floatomic/kokkos/scatter/view_in_place.hpp>
+#include <floatomic/kokkos/scatter/reproducible/reproducible_view.hpp>
+#include <floatomic/kokkos/scatter/view/view_duplicated.hpp>
+#include <floatomic/kokkos/scatter/view/view_in_place.hpp>
 
 #include <cstddef>
 #include <string>

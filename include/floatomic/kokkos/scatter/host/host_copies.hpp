@@ -3,9 +3,9 @@
 
 #include <floatomic/kokkos/detail/cell_array.hpp>
 #include <floatomic/kokkos/detail/space.hpp>
+#include <floatomic/kokkos/scatter/host/thread_count.hpp>
+#include <floatomic/kokkos/scatter/host/thread_pages.hpp>
 #include <floatomic/kokkos/scatter/partial_result.hpp>
-#include <floatomic/kokkos/scatter/thread_count.hpp>
-#include <floatomic/kokkos/scatter/thread_pages.hpp>
 
 #include <algorithm>
 #include <atomic>

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <floatomic/kokkos/scatter/partial_result.hpp>
-#include <floatomic/kokkos/scatter/reproducible_array.hpp>
+#include <floatomic/kokkos/scatter/reproducible/reproducible_array.hpp>
 
 #include <cstdint>
 

@@ -2,10 +2,10 @@
 #pragma once
 
 #include <floatomic/kokkos/detail/held_view.hpp>
+#include <floatomic/kokkos/scatter/blocks/learner.hpp>
 #include <floatomic/kokkos/scatter/cost_model.hpp>
-#include <floatomic/kokkos/scatter/learner.hpp>
-#include <floatomic/kokkos/scatter/reproducible_finish.hpp>
-#include <floatomic/kokkos/scatter/reproducible_share.hpp>
+#include <floatomic/kokkos/scatter/reproducible/reproducible_finish.hpp>
+#include <floatomic/kokkos/scatter/reproducible/reproducible_share.hpp>
 #include <floatomic/kokkos/scatter/reusable.hpp>
 
 #include <algorithm>

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 #pragma once
 
-#include <floatomic/kokkos/scatter/host_copies.hpp>
-#include <floatomic/kokkos/scatter/thread_tables.hpp>
+#include <floatomic/kokkos/scatter/host/host_copies.hpp>
+#include <floatomic/kokkos/scatter/host/thread_tables.hpp>
 
 #include <cstddef>
 #include <cstdint>

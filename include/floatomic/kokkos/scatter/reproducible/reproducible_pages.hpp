@@ -2,7 +2,7 @@
 #pragma once
 
 #include <floatomic/kokkos/detail/space.hpp>
-#include <floatomic/kokkos/scatter/thread_tables.hpp>
+#include <floatomic/kokkos/scatter/host/thread_tables.hpp>
 
 #include <algorithm>
 #include <cstddef>

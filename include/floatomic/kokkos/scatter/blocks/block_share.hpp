@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 #pragma once
 
-#include <floatomic/kokkos/scatter/block_copies.hpp>
+#include <floatomic/kokkos/scatter/blocks/block_copies.hpp>
 
 // A target's share of a GPU block's scratch memory: copies, a cache, or nothing. All threads of the
 // team call each function that takes the team, with barriers between them and the updates.

@@ -4,7 +4,7 @@
 #include <floatomic/detail/update/reproducible_cache.hpp>
 #include <floatomic/kokkos/scatter/lent_cells.hpp>
 #include <floatomic/kokkos/scatter/phases.hpp>
-#include <floatomic/kokkos/scatter/reproducible_pages.hpp>
+#include <floatomic/kokkos/scatter/reproducible/reproducible_pages.hpp>
 
 #include <cstdint>
 #include <type_traits>

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 #pragma once
 
-#include <floatomic/kokkos/scatter/thread_count.hpp>
-#include <floatomic/kokkos/scatter/thread_pages.hpp>
-#include <floatomic/kokkos/scatter/thread_seats.hpp>
+#include <floatomic/kokkos/scatter/host/thread_count.hpp>
+#include <floatomic/kokkos/scatter/host/thread_pages.hpp>
+#include <floatomic/kokkos/scatter/host/thread_seats.hpp>
 
 #include <cstddef>
 #include <cstdint>

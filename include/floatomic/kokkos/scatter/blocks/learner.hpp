@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 #pragma once
 
-#include <floatomic/kokkos/scatter/method_history.hpp>
+#include <floatomic/kokkos/scatter/blocks/method_history.hpp>
+#include <floatomic/kokkos/scatter/blocks/stopwatch.hpp>
 #include <floatomic/kokkos/scatter/reusable.hpp>
-#include <floatomic/kokkos/scatter/stopwatch.hpp>
 
 #include <array>
 #include <cmath>

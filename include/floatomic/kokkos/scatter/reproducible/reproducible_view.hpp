@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 #pragma once
 
-#include <floatomic/kokkos/scatter/reproducible_access.hpp>
-#include <floatomic/kokkos/scatter/reproducible_totals.hpp>
-#include <floatomic/kokkos/scatter/view_duplicated.hpp>
+#include <floatomic/kokkos/scatter/reproducible/reproducible_access.hpp>
+#include <floatomic/kokkos/scatter/reproducible/reproducible_totals.hpp>
+#include <floatomic/kokkos/scatter/view/view_duplicated.hpp>
 #include <floatomic/kokkos/scatter/whole_arrays.hpp>
 
 #include <algorithm>

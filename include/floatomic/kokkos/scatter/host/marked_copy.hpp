@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 #pragma once
 
+#include <floatomic/kokkos/scatter/host/reserved_memory.hpp>
+#include <floatomic/kokkos/scatter/host/thread_pages.hpp>
 #include <floatomic/kokkos/scatter/partial_result.hpp>
-#include <floatomic/kokkos/scatter/reserved_memory.hpp>
-#include <floatomic/kokkos/scatter/thread_pages.hpp>
 
 #include <algorithm>
 #include <cstddef>

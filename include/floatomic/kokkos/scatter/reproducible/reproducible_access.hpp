@@ -3,8 +3,8 @@
 
 #include <floatomic/kokkos/detail/cell_array.hpp>
 #include <floatomic/kokkos/detail/element.hpp>
-#include <floatomic/kokkos/scatter/host_copies.hpp>
-#include <floatomic/kokkos/scatter/reproducible_host.hpp>
+#include <floatomic/kokkos/scatter/host/host_copies.hpp>
+#include <floatomic/kokkos/scatter/reproducible/reproducible_host.hpp>
 #include <floatomic/local_sum.hpp>
 
 #include <cstdint>

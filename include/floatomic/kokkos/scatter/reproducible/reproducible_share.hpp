@@ -2,7 +2,7 @@
 #pragma once
 
 #include <floatomic/kokkos/scatter/cost_model.hpp>
-#include <floatomic/kokkos/scatter/reproducible_array.hpp>
+#include <floatomic/kokkos/scatter/reproducible/reproducible_array.hpp>
 
 #include <cstdint>
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 #pragma once
 
-#include <floatomic/kokkos/scatter/reproducible_reduction.hpp>
+#include <floatomic/kokkos/scatter/reproducible/reproducible_reduction.hpp>
 
 #include <cstddef>
 #include <string>

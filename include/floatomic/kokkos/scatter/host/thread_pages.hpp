@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 #pragma once
 
-#include <floatomic/kokkos/scatter/copy_memory.hpp>
+#include <floatomic/kokkos/scatter/host/copy_memory.hpp>
 
 #include <algorithm>
 #include <cstdint>

@@ -2,10 +2,10 @@
 #pragma once
 
 #include <floatomic/kokkos/scatter/cost_model.hpp>
-#include <floatomic/kokkos/scatter/host_copies.hpp>
-#include <floatomic/kokkos/scatter/marked_copy.hpp>
-#include <floatomic/kokkos/scatter/thread_count.hpp>
-#include <floatomic/kokkos/scatter/thread_seats.hpp>
+#include <floatomic/kokkos/scatter/host/host_copies.hpp>
+#include <floatomic/kokkos/scatter/host/marked_copy.hpp>
+#include <floatomic/kokkos/scatter/host/thread_count.hpp>
+#include <floatomic/kokkos/scatter/host/thread_seats.hpp>
 
 #include <algorithm>
 #include <atomic>
