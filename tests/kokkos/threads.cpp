@@ -53,6 +53,8 @@ struct Threads : testing::TestWithParam<int> {
 
   Threads() { omp_set_max_active_levels(GetParam()); }
   ~Threads() override { omp_set_max_active_levels(levels_before); }
+
+  static bool may_launch_in_a_region() { return KOKKOS_VERSION < 50100 || GetParam() > 1; }
 };
 INSTANTIATE_TEST_SUITE_P(ActiveLevels, Threads, testing::Values(1, 2));
 
@@ -70,12 +72,14 @@ TEST_P(Threads, OneTargetServesInstancesOfDifferentSizes) {
 }
 
 TEST_P(Threads, AKernelMayBeLaunchedInsideARegionOfOne) {
+  if (!may_launch_in_a_region()) GTEST_SKIP() << "this Kokkos refuses that without nesting";
   const OpenMP instance(4);
 #pragma omp parallel num_threads(1)
   expect_sums_on(instance, HostSum(cells), cells);
 }
 
 TEST_P(Threads, PartitionsMayBeDrivenFromARegion) {
+  if (!may_launch_in_a_region()) GTEST_SKIP() << "this Kokkos refuses that without nesting";
   const auto parts = Kokkos::Experimental::partition_space(OpenMP(8), std::vector<int>{1, 1});
 #pragma omp parallel num_threads(2)
   {

@@ -47,7 +47,8 @@ template <class T>
 void enrol(const harness::type_facts& type) {
   harness::subject s = harness::describe<T>(type, "kokkos");
   s.on_gpu = !on_host;
-  s.memories.push_back(harness::memory::scratch);
+  // A host team has 32 KB, which the edge cases of a wider type would overrun.
+  if (!on_host || sizeof(T) <= 64) s.memories.push_back(harness::memory::scratch);
   s.execute = execute<T>;
   harness::subjects().push_back(s);
 }
