@@ -1,7 +1,7 @@
 cmake_minimum_required(VERSION 3.22)
 project(floatomic VERSION 0.1.0 LANGUAGES CXX)
 
-set(FLOATOMIC_BACKEND AUTO CACHE STRING "The default back end: AUTO, CUDA, PTX, HIP or CAS")
+set(FLOATOMIC_BACKEND AUTO CACHE STRING "The default back end: AUTO, CUDA, PTX, HIP, SYCL or CAS")
 option(FLOATOMIC_ENABLE_TESTS "Build the tests" OFF)
 option(FLOATOMIC_ENABLE_BENCHMARKS "Build the benchmarks" OFF)
 option(FLOATOMIC_ENABLE_EXAMPLES "Build the examples" OFF)

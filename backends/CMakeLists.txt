@@ -1,6 +1,6 @@
 # Each folder holds a backend.hpp. Those that a policy can name have a tag. `host` serves the CPU
 # under all of them, and `unknown` refuses any other processor.
-set(tagged_backends cas cuda ptx hip)
+set(tagged_backends cas cuda ptx hip sycl)
 set(backends ${tagged_backends} host unknown)
 
 set(choices AUTO ${tagged_backends})

@@ -1,12 +1,12 @@
 # How floatomic's own programs are compiled. None of this reaches its users' targets.
 
-# FLOATOMIC_GPU is CUDA, HIP or empty. FLOATOMIC_LANGUAGE compiles the sources that hold kernels.
-# Kokkos decides both. Without it, naming a GPU compiler or back end does.
+# FLOATOMIC_GPU is CUDA, HIP, SYCL or empty. FLOATOMIC_LANGUAGE compiles the sources that hold
+# kernels. Kokkos decides both. Without it, naming a GPU compiler or back end does.
 set(FLOATOMIC_GPU "")
 set(FLOATOMIC_LANGUAGE CXX)
 string(TOUPPER "${FLOATOMIC_BACKEND}" backend)
 if(TARGET floatomic::floatomic)
-  foreach(gpu CUDA HIP)
+  foreach(gpu CUDA HIP SYCL)
     if(Kokkos_ENABLE_${gpu})
       set(FLOATOMIC_GPU ${gpu})
     endif()
@@ -23,7 +23,20 @@ elseif(CMAKE_CUDA_COMPILER OR backend MATCHES "^(CUDA|PTX)$")
 elseif(CMAKE_HIP_COMPILER OR backend STREQUAL "HIP")
   set(FLOATOMIC_GPU HIP)
   set(FLOATOMIC_LANGUAGE HIP)
+elseif(backend STREQUAL "SYCL")
+  include(CheckCXXCompilerFlag)
+  check_cxx_compiler_flag(-fsycl FLOATOMIC_COMPILES_SYCL)
+  if(FLOATOMIC_COMPILES_SYCL)
+    set(FLOATOMIC_GPU SYCL)
+  else()
+    message(FATAL_ERROR "floatomic: FLOATOMIC_BACKEND=SYCL needs a compiler that takes -fsycl. "
+                        "Use a fresh build folder, with -DCMAKE_CXX_COMPILER=icpx.")
+  endif()
 endif()
+
+# icpx's default is fast math, and the programs compare results bit by bit.
+add_compile_options($<$<CXX_COMPILER_ID:IntelLLVM>:-fp-model=precise>)
+add_link_options($<$<CXX_COMPILER_ID:IntelLLVM>:-fp-model=precise>)
 
 if(NOT FLOATOMIC_LANGUAGE STREQUAL "CXX")
   enable_language(${FLOATOMIC_LANGUAGE})
@@ -56,5 +69,8 @@ function(floatomic_use_kernels target)
   if(TARGET floatomic::floatomic AND (FLOATOMIC_GPU OR "KOKKOS" IN_LIST ARGN))
     target_link_libraries(${target} PRIVATE floatomic::floatomic)
     target_compile_definitions(${target} PRIVATE FLOATOMIC_HAS_KOKKOS)
+  elseif(FLOATOMIC_GPU STREQUAL "SYCL")
+    target_compile_options(${target} PRIVATE -fsycl)
+    target_link_options(${target} PUBLIC -fsycl)
   endif()
 endfunction()

@@ -3,17 +3,17 @@
 # serves any Kokkos. Further arguments go to add_library.
 function(floatomic_add_kokkos_target backend problem_variable)
   set(${problem_variable} "" PARENT_SCOPE)
-  foreach(device SYCL OPENACC OPENMPTARGET)
+  foreach(device OPENACC OPENMPTARGET)
     if(Kokkos_ENABLE_${device})
       set(${problem_variable} "floatomic does not support Kokkos' ${device} device. Set \
-Kokkos_ROOT to a Kokkos built for Serial, OpenMP, Threads, CUDA or HIP." PARENT_SCOPE)
+Kokkos_ROOT to a Kokkos built for Serial, OpenMP, Threads, CUDA, HIP or SYCL." PARENT_SCOPE)
       return()
     endif()
   endforeach()
 
   string(TOUPPER "${backend}" backend)
   string(REPLACE PTX CUDA device "${backend}")
-  if(device MATCHES "^(CUDA|HIP)$" AND NOT Kokkos_ENABLE_${device})
+  if(device MATCHES "^(CUDA|HIP|SYCL)$" AND NOT Kokkos_ENABLE_${device})
     set(${problem_variable} "FLOATOMIC_BACKEND=${backend} needs a Kokkos built with ${device}, \
 and the one in '${Kokkos_DIR}' is not. Set Kokkos_ROOT to one that is, use FLOATOMIC_BACKEND=AUTO, \
 or do without Kokkos: -DCMAKE_DISABLE_FIND_PACKAGE_Kokkos=ON when building floatomic, \

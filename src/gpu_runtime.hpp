@@ -1,8 +1,11 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 #pragma once
 
-// CUDA's and HIP's runtimes under one spelling, for floatomic's own programs.
-#if defined(__HIP__) || defined(__HIP_PLATFORM_NVIDIA__)
+// CUDA's and HIP's runtimes under one spelling, for floatomic's own programs. SYCL's has no
+// GPU_API, and shares only the names in `gpu`. HAS_GPU_RUNTIME says that there is one of the three.
+#if defined(SYCL_LANGUAGE_VERSION)
+#include "sycl_runtime.hpp"
+#elif defined(__HIP__) || defined(__HIP_PLATFORM_NVIDIA__)
 #include <hip/hip_runtime.h>
 #define GPU_API(name) hip##name
 #elif defined(__CUDACC__)
@@ -11,6 +14,8 @@
 #endif
 
 #if defined(GPU_API)
+#define HAS_GPU_RUNTIME
+
 #include <cstddef>
 #include <stdexcept>
 #include <string>

@@ -46,12 +46,18 @@ template <class T>
 __global__ void ask_gpu(method* row) {
   ask<T>(row);
 }
+#endif
 
+#if defined(HAS_GPU_RUNTIME)
 struct on_gpu {
   template <class T>
   static std::vector<method> methods() {
     const gpu::array<method> row{std::vector<method>(column_count)};
+#if defined(GPU_API)
     ask_gpu<T><<<1, 1>>>(row.data());
+#else
+    gpu::queue().single_task([answers = row.data()] { ask<T>(answers); });
+#endif
     return row.read();
   }
 };
@@ -125,7 +131,7 @@ void print_table(const std::string& title) {
 }
 
 void print_gpu() {
-#if defined(GPU_API)
+#if defined(HAS_GPU_RUNTIME)
   if (gpu::is_present()) return print_table<on_gpu>("GPU: " + gpu::name());
   std::puts("\nGPU: none found");
 #else

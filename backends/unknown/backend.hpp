@@ -9,9 +9,8 @@
 namespace floatomic::detail {
 
 FLOATOMIC_ERROR_IF_EMITTED(
-    "floatomic: no back end serves this processor; make atomic calls on the host, or in CUDA or "
-    "HIP "
-    "kernels")
+    "floatomic: no back end serves this processor; make atomic calls on the host, or in CUDA, "
+    "HIP or SYCL kernels")
 void no_back_end_serves_this_processor();
 
 struct unknown_primitives : basic_primitives {

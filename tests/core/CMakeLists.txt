@@ -1,4 +1,7 @@
 add_library(core_main OBJECT main.cpp launch.cpp)
+if(FLOATOMIC_GPU STREQUAL "SYCL")
+  target_sources(core_main PRIVATE launch_sycl.cpp)
+endif()
 floatomic_use_kernels(core_main)
 target_link_libraries(core_main PRIVATE floatomic_test_base)
 

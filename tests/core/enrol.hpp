@@ -7,7 +7,7 @@
 
 #include <string>
 
-// Makes subjects of types that need no Kokkos: on host threads, or on the GPU through CUDA or HIP.
+// Makes subjects of types that need no Kokkos: on host threads, or through CUDA, HIP or SYCL.
 namespace core {
 
 using namespace harness;
@@ -28,20 +28,31 @@ template <class T, class Policy>
 __global__ void job_kernel(job* work) {
   extern __shared__ unsigned char scratch[];
   // Blocks are two-dimensional, as Kokkos' are.
-  const auto thread = static_cast<int>(threadIdx.y * blockDim.x + threadIdx.x);
-  const auto threads = static_cast<int>(blockDim.x * blockDim.y);
-  unsigned char* const cells = work->cells_in(scratch);
-  copy_share(cells, work->cells(), work->cell_bytes(), thread, threads);
-  __syncthreads();
-  performer<T, Policy>::run(*work, cells, static_cast<int>(blockIdx.x) * threads + thread,
-                            static_cast<int>(gridDim.x) * threads);
-  __syncthreads();
-  copy_share(work->cells(), cells, work->cell_bytes(), thread, threads);
+  run_block<T, Policy>(*work, scratch, static_cast<int>(threadIdx.y * blockDim.x + threadIdx.x),
+                       static_cast<int>(blockDim.x * blockDim.y), static_cast<int>(blockIdx.x),
+                       static_cast<int>(gridDim.x), [] { __syncthreads(); });
 }
 
 template <class T, class Policy>
 void execute_on_gpu(job& work) {
   launch(work, job_kernel<T, Policy>);
+}
+#elif defined(HAS_GPU_RUNTIME)
+using scratch_accessor = sycl::local_accessor<unsigned char>;
+void launch(job& work, void (*submit)(sycl::handler&, sycl::nd_range<2>, job*, scratch_accessor));
+
+template <class T, class Policy>
+void execute_on_gpu(job& work) {
+  launch(work, [](sycl::handler& handler, sycl::nd_range<2> range, job* shared,
+                  scratch_accessor scratch) {
+    handler.parallel_for(range, [=](sycl::nd_item<2> item) {
+      run_block<T, Policy>(*shared, &scratch[0], static_cast<int>(item.get_local_linear_id()),
+                           static_cast<int>(item.get_local_range().size()),
+                           static_cast<int>(item.get_group_linear_id()),
+                           static_cast<int>(item.get_group_range().size()),
+                           [&] { sycl::group_barrier(item.get_group()); });
+    });
+  });
 }
 #endif
 
@@ -51,7 +62,7 @@ void enrol_on(const type_facts& type, const std::string& variant) {
   using policy = fa::policy<Backend, Options...>;
   subject s = describe<T, Options...>(type, variant + "_" + Backend::name);
   if (use_gpu) {
-#if defined(GPU_API)
+#if defined(HAS_GPU_RUNTIME)
     s.on_gpu = true;
     s.memories = {memory::global, memory::scratch};
     s.execute = execute_on_gpu<T, policy>;

@@ -27,7 +27,7 @@ void core::enrol_integers() {
   enrol_once<uint64_t>(integer_facts<uint64_t>("uint64"));
 #if defined(__CUDACC__) && !defined(__HIP_PLATFORM_NVIDIA__)
   enrol_on<int64_t, fa::backend::cuda, fa::acq_rel>(integer_facts<int64_t>("int64"), "acq_rel");
-#elif !defined(GPU_API)
+#elif !defined(HAS_GPU_RUNTIME)
   enrol_once<uint16_t, fa::acq_rel>(integer_facts<uint16_t>("uint16"), "acq_rel");
   enrol_once<int64_t, fa::thread_scope>(integer_facts<int64_t>("int64"), "thread");
   subject bytes = describe<uint8_t>(integer_facts<uint8_t>("uint8"), "in_words");

@@ -11,7 +11,7 @@
 
 int main(int argc, char** argv) {
   core::use_gpu = std::count(argv, argv + argc, std::string("--gpu")) > 0;
-#if defined(GPU_API)
+#if defined(HAS_GPU_RUNTIME)
   const bool has_gpu = core::use_gpu && gpu::is_present();
 #else
   const bool has_gpu = false;

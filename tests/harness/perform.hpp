@@ -126,4 +126,16 @@ FLOATOMIC_FUNCTION void copy_share(unsigned char* to, const unsigned char* from,
   }
 }
 
+// One thread's share of a job that blocks of threads run, on cells that may lie in their scratch.
+template <class T, class Policy, class Barrier>
+FLOATOMIC_FUNCTION void run_block(job& work, void* scratch, int thread, int threads, int block,
+                                  int blocks, Barrier barrier) {
+  unsigned char* const cells = work.cells_in(scratch);
+  copy_share(cells, work.cells(), work.cell_bytes(), thread, threads);
+  barrier();
+  performer<T, Policy>::run(work, cells, block * threads + thread, blocks * threads);
+  barrier();
+  copy_share(work.cells(), cells, work.cell_bytes(), thread, threads);
+}
+
 }  // namespace harness

@@ -1,3 +1,19 @@
+find_package(Python3 3.9 REQUIRED COMPONENTS Interpreter)
+set(includes "-I${PROJECT_SOURCE_DIR}/include" "-I${FLOATOMIC_GENERATED_INCLUDE_DIR}")
+separate_arguments(flags NATIVE_COMMAND "${CMAKE_${FLOATOMIC_LANGUAGE}_FLAGS}")
+set(compile "${CMAKE_${FLOATOMIC_LANGUAGE}_COMPILER}" ${flags} ${includes})
+
+if(TARGET floatomic::floatomic)
+  get_target_property(kokkos_includes Kokkos::kokkoscore INTERFACE_INCLUDE_DIRECTORIES)
+  list(TRANSFORM kokkos_includes PREPEND -isystem)
+  floatomic_add_test(hip_spaces Python3::Interpreter "${CMAKE_CURRENT_SOURCE_DIR}/check_spaces.py"
+    ${compile} ${kokkos_includes})
+  set_tests_properties(hip_spaces PROPERTIES LABELS kokkos)
+endif()
+if(NOT FLOATOMIC_LANGUAGE STREQUAL "HIP")
+  return()
+endif()
+
 add_executable(hip_wide_on_host wide_whole.cpp)
 floatomic_use_kernels(hip_wide_on_host)
 floatomic_add_test(hip_wide_on_host hip_wide_on_host)
@@ -10,11 +26,7 @@ floatomic_add_test(hip_wide_in_kernel
 set_tests_properties(hip_wide_in_kernel PROPERTIES
   PASS_REGULAR_EXPRESSION "error: [^\n]*no 16-byte CAS[^\n]*per_member" RUN_SERIAL ON)
 
-find_package(Python3 3.9 REQUIRED COMPONENTS Interpreter)
-separate_arguments(flags NATIVE_COMMAND "${CMAKE_HIP_FLAGS}")
 set(check Python3::Interpreter "${CMAKE_CURRENT_SOURCE_DIR}/check_assembly.py")
-set(compile "${CMAKE_HIP_COMPILER}" ${flags}
-  "-I${PROJECT_SOURCE_DIR}/include" "-I${FLOATOMIC_GENERATED_INCLUDE_DIR}")
 list(TRANSFORM CMAKE_HIP_ARCHITECTURES REPLACE ":.*" "" OUTPUT_VARIABLE targets)
 list(REMOVE_DUPLICATES targets)
 foreach(target IN LISTS targets)
@@ -22,4 +34,4 @@ foreach(target IN LISTS targets)
 endforeach()
 floatomic_add_test(hip_assembly_unsafe ${check} gfx90a ${compile} -munsafe-fp-atomics)
 floatomic_add_test(hip_flags Python3::Interpreter "${CMAKE_CURRENT_SOURCE_DIR}/check_flags.py"
-  "${CMAKE_HIP_COMPILER}" "-I${PROJECT_SOURCE_DIR}/include" "-I${FLOATOMIC_GENERATED_INCLUDE_DIR}")
+  "${CMAKE_HIP_COMPILER}" ${includes})

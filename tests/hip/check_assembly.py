@@ -15,13 +15,15 @@ GLOBAL_ADDS: dict[str, set[str]] = {
     "gfx908": {"float"},  # It cannot return the old value.
     "gfx90a": {"float", "double"},
     "gfx942": {"float", "double"},
+    "gfx950": {"float", "double"},
     "gfx1030": set(),
     "gfx1100": {"float"},
     "gfx1200": {"float"},
 }
-SAFE_ON_ANY_MEMORY = {"gfx942", "gfx1200"}
+SAFE_ON_ANY_MEMORY = {"gfx942", "gfx950", "gfx1200"}
 SCOPE_MARKS = {  # Of device and system scope, where an atomic instruction has one.
     "gfx942": (r"^(?!.*sc1)", "sc1"),
+    "gfx950": (r"^(?!.*sc1)", "sc1"),
     "gfx1200": ("scope:SCOPE_DEV", "scope:SCOPE_SYS"),
 }
 
@@ -125,13 +127,15 @@ def faults(probe: Probe, code: str, target: str, unsafe: bool) -> list[str]:
     folds = not re.search("direct|thread_scope|acq|release|seq_cst", probe.policy)
     if ("ds_bpermute" in code) != folds:
         found.append("does not fold lanes" if folds else "folds lanes")
+    if folds and re.search("min|max", probe.operation) and "v_readlane" not in code:
+        found.append("does not elect a lane")
 
     acquires = bool(re.search("acq|seq_cst", probe.policy))
     if bool(re.search(r"buffer_(wbinvl1|inv|gl1_inv)|global_inv", code)) != acquires:
         found.append("does not invalidate the cache" if acquires else "invalidates the cache")
 
     releases = bool(re.search("rel|seq_cst", probe.policy))
-    if target == "gfx942" and ("buffer_wbl2" in code) != releases:
+    if target in ("gfx942", "gfx950") and ("buffer_wbl2" in code) != releases:
         found.append("does not write the cache back" if releases else "writes the cache back")
 
     if target in SCOPE_MARKS and not in_scratch and "block_scope" not in probe.policy:

@@ -11,7 +11,7 @@
 #include <cstdlib>
 
 int main() {
-#if defined(GPU_API)
+#if defined(HAS_GPU_RUNTIME)
   if (!gpu::is_present()) return std::puts("Skipped: no GPU is present."), 77;
 #endif
   std::signal(SIGABRT, [](int) { std::_Exit(1); });  // CTest reads no output after a signal.

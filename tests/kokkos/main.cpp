@@ -6,7 +6,7 @@
 #include <cstdio>
 
 int main(int argc, char** argv) {
-#if defined(GPU_API)
+#if defined(HAS_GPU_RUNTIME)
   if (!gpu::is_present()) {
     std::puts("Skipped: no GPU is present.");
     return 77;

@@ -199,7 +199,7 @@ TEST_F(Memory, AScatterViewThrowsWhenItIsMadeOrNever) {
 }  // namespace kokkos_test
 
 int main(int argc, char** argv) {
-#if defined(GPU_API)
+#if defined(HAS_GPU_RUNTIME)
   if (!gpu::is_present()) return std::puts("Skipped: no GPU is present."), 77;
 #endif
   const Kokkos::ScopeGuard kokkos;

@@ -30,15 +30,9 @@ void execute(job& work) {
   Kokkos::parallel_for(
       teams(league_size, team_size).set_scratch_size(0, Kokkos::PerTeam(static_cast<int>(bytes))),
       KOKKOS_LAMBDA(const team& member) {
-        job& shared = device(0);
-        unsigned char* const cells = shared.cells_in(member.team_shmem().get_shmem(bytes));
-        const int thread = member.team_rank();
-        harness::copy_share(cells, shared.cells(), shared.cell_bytes(), thread, team_size);
-        member.team_barrier();
-        harness::performer<T, fa::policy<>>::run(
-            shared, cells, member.league_rank() * team_size + thread, league_size * team_size);
-        member.team_barrier();
-        harness::copy_share(shared.cells(), cells, shared.cell_bytes(), thread, team_size);
+        harness::run_block<T, fa::policy<>>(device(0), member.team_shmem().get_shmem(bytes),
+                                            member.team_rank(), team_size, member.league_rank(),
+                                            league_size, [&] { member.team_barrier(); });
       });
   Kokkos::deep_copy(host, device);
 }

@@ -158,7 +158,7 @@ TEST(WideSums, SeveralResultsOfTeamsAreReducedApartOrByKokkos) {
   if constexpr (on_host) {
     fa::detail::reduce_wide("wide", policy, add_in_teams{}, sum, highest, small);
   }
-#if defined(KOKKOS_ENABLE_CUDA) || defined(KOKKOS_ENABLE_HIP)
+#if defined(KOKKOS_ENABLE_CUDA) || defined(KOKKOS_ENABLE_HIP) || defined(KOKKOS_ENABLE_SYCL)
   Kokkos::parallel_reduce("wide", policy, add_in_teams{}, sum, highest, small);
 #endif
   expect_serial_sum(sum);

@@ -5,7 +5,7 @@
 
 #include <Kokkos_Core.hpp>
 
-#if defined(UNSUPPORTED_DEVICE)  // not SYCL, OpenACC or OpenMPTarget
+#if defined(UNSUPPORTED_DEVICE)  // not OpenACC or OpenMPTarget
 #define KOKKOS_ENABLE_OPENACC
 #endif
 

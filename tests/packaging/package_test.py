@@ -108,8 +108,8 @@ class Packaging(unittest.TestCase):
         self.assertEqual(status, 0, output)
 
     def test_an_old_project_gets_the_kokkos_in_kokkos_root(self):
-        _, output = self.configure_old_project(f"-DKokkos_ROOT={HERE / 'fake_sycl_kokkos'}")
-        self.assertIn("not support Kokkos' SYCL", output)
+        _, output = self.configure_old_project(f"-DKokkos_ROOT={HERE / 'fake_openacc_kokkos'}")
+        self.assertIn("not support Kokkos' OPENACC", output)
 
     def test_a_missing_mpi_is_named(self):
         _, output = self.configure_old_project("-DCOMPONENTS=core;mpi", NO_MPI)
@@ -124,7 +124,7 @@ class Packaging(unittest.TestCase):
         self.assertNotIn("mpi_sum", targets)
 
     def test_unknown_back_end_is_refused(self):
-        self.assert_refused("use one of AUTO", "-DFLOATOMIC_BACKEND=SYCL")
+        self.assert_refused("use one of AUTO", "-DFLOATOMIC_BACKEND=METAL")
 
     @needs_kokkos
     def test_back_end_must_fit_kokkos(self):
@@ -137,7 +137,8 @@ class Packaging(unittest.TestCase):
         self.assertIn("Kokkos_ROOT is /nowhere, but", " ".join(result.stdout.split()))
 
     def test_unsupported_device_is_refused(self):
-        self.assert_refused("not support Kokkos' SYCL", f"-DKokkos_DIR={HERE / 'fake_sycl_kokkos'}")
+        self.assert_refused("not support Kokkos' OPENACC",
+                            f"-DKokkos_DIR={HERE / 'fake_openacc_kokkos'}")
 
 
 if __name__ == "__main__":

@@ -46,7 +46,7 @@ struct simulated_primitives : fa::detail::host_primitives {
             bool Returns>
   static constexpr bool has_native =
       Native && (std::is_arithmetic_v<Number> ||
-                 (Lanes::reduces && std::is_same_v<Number, fa::detail::pack<float, 2>>));
+                 (Lanes::matches && Lanes::reduces && std::is_same_v<Number, fa::detail::pack<float, 2>>));
 
   static bool has_extreme_at(const void* cell) { return cell != &remote_cell; }
 

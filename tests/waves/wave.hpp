@@ -2,10 +2,12 @@
 #pragma once
 
 #include <floatomic/backends/cuda/warp.hpp>
+#include <floatomic/backends/hip/wave.hpp>
 
 #include <cstdint>
 #include <functional>
 #include <random>
+#include <stdexcept>
 
 // A GPU's warp or wave on the host. Its lanes are coroutines, which take turns in a random order.
 namespace waves {
@@ -31,7 +33,7 @@ lane_mask lanes_here();
 int lane_id();
 int syncs_so_far();
 
-// The instructions that base/lanes.hpp and warp.hpp ask of a back end.
+// The instructions that base/lanes.hpp, warp.hpp and wave.hpp ask of a back end.
 template <class Mask, int Width, bool Matches, bool Reduces>
 struct simulated_instructions {
   using mask = Mask;
@@ -53,6 +55,11 @@ struct simulated_instructions {
   static std::uint32_t shuffle(mask lanes, std::uint32_t word, int source) {
     return static_cast<std::uint32_t>(
         execute(instruction::shuffle, lanes, word, source & (Width - 1)));
+  }
+  static std::uint32_t broadcast(mask lanes, std::uint32_t word, int source) {
+    if (!all_match(lanes, static_cast<std::uint64_t>(source)))
+      throw std::logic_error("lanes disagree on the source of a broadcast");
+    return shuffle(lanes, word, source);
   }
   static std::uint32_t shuffle_up(mask lanes, std::uint32_t word) {
     return static_cast<std::uint32_t>(
@@ -76,8 +83,11 @@ struct simulated_instructions {
   }
 };
 
-using amd_64 = simulated_instructions<std::uint64_t, 64, false, false>;
-using amd_32 = simulated_instructions<std::uint64_t, 32, false, false>;
+template <int Width>
+using in_step = simulated_instructions<std::uint64_t, Width, false, false>;
+
+using amd_64 = floatomic::detail::voting_wave<in_step<64>>;
+using amd_32 = floatomic::detail::voting_wave<in_step<32>>;
 using sm_70 = floatomic::detail::guessing_warp<simulated_instructions<unsigned, 32, true, false>>;
 using sm_90 = floatomic::detail::guessing_warp<simulated_instructions<unsigned, 32, true, true>>;
 

@@ -3,6 +3,7 @@
 
 #include <floatomic/kokkos/detail/element.hpp>
 #include <floatomic/kokkos/detail/element_expressions.hpp>
+#include <floatomic/kokkos/detail/memory_grain.hpp>
 #include <floatomic/kokkos/detail/view_cell.hpp>
 
 #include <string>
@@ -71,7 +72,7 @@ class atomic_view {
  public:
   using view_type = std::remove_pointer_t<decltype(detail::without_atomic_trait<View>())>;
   using value_type = typename View::value_type;
-  using reference_type = detail::atomic_element<value_type, Policy>;
+  using reference_type = detail::atomic_element<value_type, detail::policy_for<View, Policy>>;
 
   atomic_view() = default;
   KOKKOS_FUNCTION atomic_view(const View& view, Policy = {}) : view_(view) {}
@@ -139,7 +140,7 @@ class atomic_view {
   }
 
  private:
-  using cell = detail::view_cell<value_type, Policy>;
+  using cell = detail::view_cell<value_type, detail::policy_for<View, Policy>>;
 
   view_type view_;
 };

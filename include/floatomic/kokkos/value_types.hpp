@@ -4,9 +4,8 @@
 #include <Kokkos_Core.hpp>
 #include <floatomic/atomic.hpp>
 
-#if defined(KOKKOS_ENABLE_SYCL) || defined(KOKKOS_ENABLE_OPENACC) || \
-    defined(KOKKOS_ENABLE_OPENMPTARGET)
-#error "floatomic supports Kokkos' host, CUDA and HIP devices, not SYCL, OpenACC or OpenMPTarget"
+#if defined(KOKKOS_ENABLE_OPENACC) || defined(KOKKOS_ENABLE_OPENMPTARGET)
+#error "floatomic supports Kokkos' host, CUDA, HIP and SYCL devices, not OpenACC or OpenMPTarget"
 #endif
 
 template <class Value, class Index>

@@ -18,15 +18,16 @@
 //   mask match(mask, uint32_t)    the lanes with the same word
 //   mask alike(mask, uint32_t)    the lanes whose word is 0 if this one is, or
 //                                 not 0 if this one is not; bits outside the mask mean nothing
-//   bool all_match(mask, word64)
 //   bool glance<IsEager>(address, size)   a quick guess that folding pays
 //   bool ten_share(address)       the same, before an integer's instruction
 //   bool looks_hot(address)       a guess that other warps want the same cells
 //   spread survey(address)        unknown, unless all lanes are here and get the same answer
 //   bool repeat_often(mask, low_word)     a guess that is a vote under the mask, as is the next
 //   sorting how_to_sort(mask, low_word, neighbours_low_word, size, is_row)
-// If `reduces` as well:
+// If `reduces`:
 //   uint32_t greatest(mask, uint32_t)
+// If either:
+//   bool all_match(mask, word64)
 //
 // Lanes may split and regroup between any two of these calls. So every lane of a mask must reach
 // every call made with that mask, and a branch around such a call may depend only on the mask or

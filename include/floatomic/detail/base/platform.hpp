@@ -5,13 +5,17 @@
 // compiler reads each file once for the host and once for each device; each reading is a pass.
 // Outside the back ends, all other code tests only the FLOATOMIC_ macros from here.
 
-#if defined(_NVHPC_CUDA) || defined(__SYCL_DEVICE_ONLY__)
-#error "floatomic supports device code through nvcc, Clang CUDA and HIP, not nvc++ or SYCL"
+#if defined(_NVHPC_CUDA)
+#error "floatomic supports device code through nvcc, Clang CUDA, HIP and SYCL, not nvc++"
 #endif
 
-// Exactly one of NVIDIA, AMD, HOST and UNKNOWN is defined, and the back end that serves it defines
-// `native_primitives`. A device's pass often has the host's macros too, so devices are asked first.
-#if defined(__CUDA_ARCH__)
+// Exactly one of SYCL, NVIDIA, AMD, HOST and UNKNOWN is defined, and the back end that serves it
+// defines `native_primitives`. A device's pass often has the host's macros too, so devices are
+// asked first. GPU stands for any device that a back end serves, even if that is SYCL's on a CPU.
+#if defined(__SYCL_DEVICE_ONLY__)
+#define FLOATOMIC_PASS_SYCL
+#define FLOATOMIC_PASS_GPU
+#elif defined(__CUDA_ARCH__)
 #define FLOATOMIC_PASS_NVIDIA
 #define FLOATOMIC_PASS_GPU
 #elif defined(__HIP_DEVICE_COMPILE__)
@@ -81,8 +85,10 @@
 #endif
 
 // Declares a function that is never defined, so that the build fails only if a call of it is
-// emitted in this pass. nvcc lacks the attribute, and shows the function's name.
-#if defined(FLOATOMIC_PASS_GPU) && defined(__NVCC__)
+// emitted in this pass. nvcc and SYCL's compilers show only the function's name.
+#if defined(FLOATOMIC_PASS_SYCL)
+#define FLOATOMIC_ERROR_IF_EMITTED(message)
+#elif defined(FLOATOMIC_PASS_GPU) && defined(__NVCC__)
 #define FLOATOMIC_ERROR_IF_EMITTED(message) __device__
 #elif defined(FLOATOMIC_PASS_GPU)
 #define FLOATOMIC_ERROR_IF_EMITTED(message) __attribute__((error(message))) __device__

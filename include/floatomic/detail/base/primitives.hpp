@@ -93,7 +93,8 @@ struct primitives_of {
 #if defined(FLOATOMIC_PASS_GPU)
   static_assert(sizeof(Backend) == 0,
                 "floatomic: this back end cannot serve the GPU being compiled for; use "
-                "backend::cuda or backend::ptx on NVIDIA, backend::hip on AMD, or backend::cas");
+                "backend::cuda or backend::ptx on NVIDIA, backend::hip on AMD, backend::sycl in "
+                "SYCL, or backend::cas");
 #endif
   using type = Native;
 };

@@ -40,7 +40,7 @@ struct meeting {
   }
 
   FLOATOMIC_FUNCTION bool agree_on(word64 word) const {
-    if constexpr (Lanes::matches) {
+    if constexpr (Lanes::matches || Lanes::reduces) {
       return Lanes::all_match(lanes, word);
     } else {
       return !any(read_from(Lanes::highest(lanes), word) != word);

@@ -75,7 +75,7 @@ FLOATOMIC_FUNCTION bool has_greatest(meeting<Lanes> met, Key key, bool is_candid
 
 // One group, in a min or max. No value moves: the lane with the winning value already holds the
 // total, so it leads. It also counts as the first to update, and as no other lane can change the
-// cell after it, it is the `previous` of them all. Cost: one instruction for each 32 bits of key.
+// cell after it, it is the `previous` of them all. Cost: one reduction for each 32 bits of key.
 template <class Form, class Lanes, class T>
 FLOATOMIC_FUNCTION group_links elect_winner(meeting<Lanes> met, const T& value) {
   bool wins = detail::has_greatest(met, Form::first_key(value), true);

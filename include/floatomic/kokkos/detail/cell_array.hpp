@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 #pragma once
 
+#include <floatomic/kokkos/detail/memory_grain.hpp>
 #include <floatomic/kokkos/detail/shape.hpp>
-#include <floatomic/kokkos/value_types.hpp>
 
 #include <cstddef>
 #include <cstdint>
@@ -54,6 +54,7 @@ struct cell_array {
 
   value_type* data = nullptr;
   detail::shape<rank> shape;
+  bool is_coarse = false;  // See memory_grain.hpp.
 
   template <class Space, class Array>
   static cell_array of([[maybe_unused]] const Array& array) {
@@ -96,6 +97,7 @@ struct cell_array {
       }
     }
     data = array.data();
+    is_coarse = is_coarse_array<Array>;
     std::size_t strides[9] = {};  // Kokkos adds one for the whole array.
     array.stride(+strides);
     for (int d = 0; d < rank; ++d) {

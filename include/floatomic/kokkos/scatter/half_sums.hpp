@@ -225,7 +225,8 @@ class half_job {
   cell_array<float_data<DataType>> floats_in(sums_type& sums) const {
     if (!uses_floats_) return {nullptr, target_.shape};
     return {sums.for_use_on(space_, target_.shape.size()),
-            target_.shape.packed(target_.shape.nearest_packing())};
+            target_.shape.packed(target_.shape.nearest_packing()),
+            is_coarse_space<typename Space::memory_space>};
   }
 
   std::optional<scatter_options> less_the_floats(std::optional<scatter_options> options) const {

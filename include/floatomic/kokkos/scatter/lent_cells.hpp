@@ -58,6 +58,7 @@ struct lent_cells {
   // Where the updates go. It holds no reference to the accessor, and so may outlive it.
   struct destination {
     route way;
+    bool is_coarse;  // The target's memory, as in memory_grain.hpp.
     T* data;
     page_mark* marks;  // On the copy route.
     T* const* table;   // These two on the pages route.
@@ -78,14 +79,14 @@ struct lent_cells {
         if (may_own && to.way == route::own) {
           update<By, thread_scope>(to.data + row_start, x);
         } else if (to.way == route::shared) {
-          detail::update<By, false, S>(to.data + row_start + in_row, x);
+          detail::update_by_grain<By, S>(to.is_coarse, to.data + row_start + in_row, x);
         } else if (to.way == route::copy || to.way == route::pages) {
           update_on_host<By>(x);
         } else if (to.way == route::block) {
           // Field by field, or GCC keeps this cell in memory, and vectorises no loop on the host.
           const cache_geometry& size = to.cache.size;
           const row_cache<T, S> cache{to.cache.memory, {size.entries, size.width, size.shift}};
-          detail::update_in_block<By>(cache, to.data, static_cast<std::uint32_t>(position()), 0,
+          detail::update_in_block<By>(to.is_coarse, cache, to.data, static_cast<std::uint32_t>(position()), 0,
                                       pack<T, 1>{{x}});
         }
       }
@@ -125,18 +126,18 @@ struct lent_cells {
   bool has_rows = false;  // As host_copies has.
 
   static KOKKOS_FUNCTION lent_cells in(const cell_array<DataType>& array, route way) {
-    return {{way, array.data, nullptr, nullptr, nullptr}, array.shape};
+    return {{way, array.is_coarse, array.data, nullptr, nullptr, nullptr}, array.shape};
   }
 
   static lent_cells from(const host_copies<DataType>& copies,
                          const marked_copy<Op, T, Policy>& own) {
     return {
-        {route::copy, own.cells, own.marks, nullptr, nullptr}, copies.shape(), copies.has_rows()};
+        {route::copy, false, own.cells, own.marks, nullptr, nullptr}, copies.shape(), copies.has_rows()};
   }
 
   static lent_cells from(pages_type& pages) {
     return {
-        {route::pages, nullptr, nullptr, pages.lend(), &pages}, pages.shape(), pages.has_rows()};
+        {route::pages, false, nullptr, nullptr, pages.lend(), &pages}, pages.shape(), pages.has_rows()};
   }
 
   KOKKOS_FUNCTION const shape_type& shape() const { return layout; }
@@ -151,9 +152,12 @@ struct lent_cells {
   KOKKOS_FORCEINLINE_FUNCTION void add_row(std::int64_t first, const pack<T, Count>& values) const {
     const std::int64_t stride = layout.strides[last];
     if (to.way == route::shared) {
+      if constexpr (grain_matters<S>) {
+        if (to.is_coarse) return detail::add_row<if_coarse<S>>(to.data + first, stride, values);
+      }
       detail::add_row<S>(to.data + first, stride, values);
     } else if (to.way == route::block) {
-      detail::update_in_block<add_op>(to.cache, to.data, static_cast<std::uint32_t>(first), stride,
+      detail::update_in_block<add_op>(to.is_coarse, to.cache, to.data, static_cast<std::uint32_t>(first), stride,
                                       values);
     }
   }

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 #pragma once
 
+#include <floatomic/kokkos/detail/memory_grain.hpp>
 #include <floatomic/kokkos/detail/reduction_start.hpp>
 
 #include <type_traits>
@@ -56,10 +57,10 @@ struct partial_result {
   using everybody = std::conditional_t<S::template has<system_scope>, system_scope, device_scope>;
 
   // For the threads of a block, which have different cells, so that a sum has nothing to fold.
-  static KOKKOS_FUNCTION void flush_from_block(T* cell, const T& total) {
+  static KOKKOS_FUNCTION void flush_from_block(T* cell, const T& total, bool is_coarse) {
     using shared = typename S::template with<everybody>;
     using how = std::conditional_t<Op::selects, shared, typename shared::template with<direct>>;
-    if (!is_blank(total)) detail::update<Op, false, how>(cell, total);
+    if (!is_blank(total)) detail::update_by_grain<Op, how>(is_coarse, cell, total);
   }
 };
 

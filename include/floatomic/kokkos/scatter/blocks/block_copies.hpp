@@ -57,7 +57,7 @@ struct block_copies {
     const cell_positions<cell_array<DataType>::rank> positions(target.shape, packing::row_major);
     for (int cell = thread; cell < target.shape.size(); cell += threads) {
       partial::flush_from_block(target.data + positions.offset_of(cell),
-                                all[slot_of(target, cell) * count]);
+                                all[slot_of(target, cell) * count], target.is_coarse);
     }
   }
 

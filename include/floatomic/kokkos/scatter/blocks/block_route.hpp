@@ -2,7 +2,7 @@
 #pragma once
 
 #include <floatomic/detail/update/row_cache.hpp>
-#include <floatomic/kokkos/value_types.hpp>
+#include <floatomic/kokkos/detail/memory_grain.hpp>
 
 #include <cstdint>
 
@@ -12,7 +12,7 @@ namespace floatomic::detail {
 // copy. One kernel serves both, so the choice is made here, in a function that is not inlined: the
 // functor then has one call for each row.
 template <class Op, class T, class S, int Count>
-KOKKOS_FUNCTION __attribute__((noinline)) void update_in_block(row_cache<T, S> cache, T* data,
+KOKKOS_FUNCTION __attribute__((noinline)) void update_cache_or_copy(row_cache<T, S> cache, T* data,
                                                                std::uint32_t offset,
                                                                std::int64_t stride,
                                                                pack<T, Count> values) {
@@ -22,6 +22,17 @@ KOKKOS_FUNCTION __attribute__((noinline)) void update_in_block(row_cache<T, S> c
   } else {
     row.fold_and_update(data + offset, static_cast<int>(stride));
   }
+}
+
+template <class Op, class T, class S, int Count>
+KOKKOS_FORCEINLINE_FUNCTION void update_in_block([[maybe_unused]] bool is_coarse, row_cache<T, S> cache, T* data,
+                                                 std::uint32_t offset, std::int64_t stride,
+                                                 pack<T, Count> values) {
+  if constexpr (grain_matters<S>) {
+    const row_cache<T, if_coarse<S>> promised{cache.memory, cache.size};
+    if (is_coarse) return detail::update_cache_or_copy<Op>(promised, data, offset, stride, values);
+  }
+  detail::update_cache_or_copy<Op>(cache, data, offset, stride, values);
 }
 
 }  // namespace floatomic::detail

@@ -39,7 +39,7 @@ struct block_share {
     const route known_way = is_alone || way == route::block ? route::block
                             : way == route::shared          ? route::shared
                                                             : route::nowhere;
-    return {{known_way, data, nullptr, nullptr, nullptr, cache(scratch)}, lent_shape};
+    return {{known_way, target.is_coarse, data, nullptr, nullptr, nullptr, cache(scratch)}, lent_shape};
   }
 
   KOKKOS_FUNCTION bool is_stale(char* scratch) const {
@@ -50,9 +50,10 @@ struct block_share {
   KOKKOS_FUNCTION void drain(const Team& team, char* scratch) const {
     if (use.cache.entries == 0) return;
     T* const data = target.data;
+    const bool is_coarse = target.is_coarse;
     cache(scratch).drain(team.team_rank(), team.team_size(), lent_shape.strides[last],
-                         partial::blank(), [data](std::int64_t offset, const T& total) {
-                           partial::flush_from_block(data + offset, total);
+                         partial::blank(), [data, is_coarse](std::int64_t offset, const T& total) {
+                           partial::flush_from_block(data + offset, total, is_coarse);
                          });
   }
 

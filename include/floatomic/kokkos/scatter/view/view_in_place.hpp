@@ -18,7 +18,8 @@ namespace floatomic::detail {
 template <class Op, class View, class Scope>
 struct view_cells {
   using T = typename View::value_type;
-  using settings = detail::settings<Scope>;
+  using policy_type = policy_for<View, policy<Scope>>;
+  using settings = settings_of<policy_type>;
   static constexpr int rank = data_type_parts<typename View::data_type>::rank;
   static constexpr std::size_t fixed_columns =
       data_type_parts<typename View::data_type>::fixed_last_extent;
@@ -26,7 +27,7 @@ struct view_cells {
                                        ? 1
                                        : row_width_of<Op, settings, T, rank, fixed_columns>;
 
-  using cell = view_cell<T, policy<Scope>>;
+  using cell = view_cell<T, policy_type>;
 
   const View* view;
 
