@@ -9,7 +9,7 @@
 namespace floatomic::detail {
 
 template <class T>
-using in_global = __attribute__((address_space(1))) T;
+using global_cell = __attribute__((address_space(1))) T;
 
 template <class Number, bool Returns>
 inline constexpr bool has_global_add = false;
@@ -49,7 +49,7 @@ template <bool Returns>
 inline constexpr bool has_global_add<float, Returns> = true;
 
 FLOATOMIC_DEVICE float global_add(float* cell, float value) {
-  return __builtin_amdgcn_global_atomic_fadd_f32((in_global<float>*)cell, value);
+  return __builtin_amdgcn_global_atomic_fadd_f32((global_cell<float>*)cell, value);
 }
 
 #if __has_builtin(__builtin_amdgcn_global_atomic_fadd_f64)
@@ -57,7 +57,7 @@ template <bool Returns>
 inline constexpr bool has_global_add<double, Returns> = true;
 
 FLOATOMIC_DEVICE double global_add(double* cell, double value) {
-  return __builtin_amdgcn_global_atomic_fadd_f64((in_global<double>*)cell, value);
+  return __builtin_amdgcn_global_atomic_fadd_f64((global_cell<double>*)cell, value);
 }
 #endif
 #endif

@@ -61,7 +61,7 @@ class hip_primitives : public basic_primitives {
                                               : __HIP_MEMORY_SCOPE_AGENT;
 
   template <class T>
-  static FLOATOMIC_DEVICE auto* in_scratch(T* cell) {
+  static FLOATOMIC_DEVICE auto* lds_address(T* cell) {
     return (__attribute__((address_space(3))) T*)cell;
   }
 
@@ -108,7 +108,7 @@ class hip_primitives : public basic_primitives {
     if constexpr (stays_on_gpu<S, region::global>) {
       return fetch_integer_at<S, I>(cell, value);
     } else {
-      return fetch_integer_at<S, I>(in_scratch(cell), value);
+      return fetch_integer_at<S, I>(lds_address(cell), value);
     }
   }
 
@@ -179,7 +179,7 @@ class hip_primitives : public basic_primitives {
         return old;
       }
     }
-    return __hip_atomic_fetch_add(in_scratch(cell), value, builtin_order<S>, scope<S>);
+    return __hip_atomic_fetch_add(lds_address(cell), value, builtin_order<S>, scope<S>);
   }
 
   template <class S, instruction I, bool Returns, class Word>

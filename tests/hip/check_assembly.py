@@ -28,10 +28,20 @@ SCOPE_MARKS = {  # Of device and system scope, where an atomic instruction has o
 }
 
 PRELUDE = """#include <floatomic/atomic.hpp>
+#include <floatomic/detail/update/row_cache.hpp>
 #include <hip/hip_fp16.h>
 using namespace floatomic;
 struct pair { float x, y; };
 using with_index = indexed<float, int>;
+"""
+# The scatters' rows, and their cache in LDS.
+ROWS = """extern "C" __global__ void rows(double* cells, const unsigned* index, double x) {
+  using S = detail::settings<coarse_grained>;
+  __shared__ double scratch[512];
+  const detail::scratch_row<detail::add_op, S, double, 3> row{{{x, x, x}}};
+  detail::row_cache<double, S>{scratch, {64, 3, 1}}.update(cells, index[__lane_id()], 1, row);
+  detail::add_row<S>(cells + index[64 + __lane_id()], 1, row.values);
+}
 """
 # The address of a cell that the compiler knows to be global, knows to be LDS, or cannot trace.
 CELLS = {"global": "cells + at", "scratch": "scratch + at", "unknown": "far[at]"}
@@ -152,7 +162,7 @@ def main() -> int:
     if target not in GLOBAL_ADDS:
         print(f"Skipped: the instructions of {target} are not listed here.")
         return 77
-    source = PRELUDE + "".join(probe.kernel(f"probe{i}") for i, probe in enumerate(PROBES))
+    source = PRELUDE + ROWS + "".join(probe.kernel(f"probe{i}") for i, probe in enumerate(PROBES))
     assembly = subprocess.run(
         command + [f"--offload-arch={target}", "--cuda-device-only", "-std=c++17", "-O2", "-S",
                    "-Wno-unused-command-line-argument", "-o", "-", "-x", "hip", "-"],
@@ -161,6 +171,9 @@ def main() -> int:
     unsafe = "-munsafe-fp-atomics" in command
     report = [f"{probe} {fault}" for i, probe in enumerate(PROBES)
               for fault in faults(probe, kernels[str(i)], target, unsafe)]
+    rows = "".join(re.findall(r"^rows:(.*?)^\.Lfunc_end", assembly, re.M | re.S))
+    report += [f"the rows have no {word}" for word in ("ds_cmpst", "ds_bpermute")
+               if word not in rows]
     if not re.search("alignas.*per_member", assembly):
         report.append("the message for a misaligned cell is missing")
     print("\n".join(report + [f"{target}: {len(PROBES)} calls, {len(report)} faults"]))

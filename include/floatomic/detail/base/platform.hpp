@@ -122,6 +122,15 @@
 #define FLOATOMIC_FLATTEN
 #endif
 
+// Marks the functions that lead from a flattened one to a user's functor. Clang flattens only one
+// level, so they must be forced inline. Under GCC they must not: it would then meet the functor
+// before it has compiled it, and never try again.
+#if defined(FLOATOMIC_PASS_HOST) && !defined(__clang__)
+#define FLOATOMIC_LEADS_TO_FUNCTOR
+#else
+#define FLOATOMIC_LEADS_TO_FUNCTOR __attribute__((always_inline))
+#endif
+
 // Neither inlined nor cloned. GCC forgets to flatten a clone.
 #if defined(__clang__)
 #define FLOATOMIC_APART __attribute__((noinline))

@@ -16,7 +16,7 @@ using wide_rows = std::enable_if_t<(Cells::row_width > 1)>;
 template <class Op, class Cells, bool GathersRows = compiles<wide_rows, Cells>>
 class indexer {
  public:
-  KOKKOS_FUNCTION explicit indexer(const Cells& cells) : cells_(cells) {}
+  KOKKOS_FORCEINLINE_FUNCTION explicit indexer(const Cells& cells) : cells_(cells) {}
 
   template <class... Indices>
   KOKKOS_FORCEINLINE_FUNCTION element<typename Cells::cell, Op> operator()(
@@ -49,7 +49,7 @@ class indexer<Op, Cells, true> {
   };
 
  public:
-  KOKKOS_FUNCTION explicit indexer(const Cells& cells) : rows_(cells) {}
+  KOKKOS_FORCEINLINE_FUNCTION explicit indexer(const Cells& cells) : rows_(cells) {}
 
   template <class... Indices>
   KOKKOS_FORCEINLINE_FUNCTION linked_element operator()(Indices... indices) const {
@@ -84,7 +84,7 @@ class scatter_accessor : public indexer<Op, shaped_cells<Cells>> {
  public:
   using value_type = typename Cells::cell::value_type;
 
-  KOKKOS_FUNCTION explicit scatter_accessor(const Cells& cells)
+  KOKKOS_FORCEINLINE_FUNCTION explicit scatter_accessor(const Cells& cells)
       : indexer<Op, shaped_cells<Cells>>(shaped_cells<Cells>{cells}) {}
 
   // For kernels written against ScatterView.

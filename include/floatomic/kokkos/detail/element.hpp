@@ -9,44 +9,47 @@ namespace floatomic::detail {
 
 // What indexing an atomic_view or an accessor gives. Cell has a value_type, and carries out
 // `contribute<Op>(x)`. Only is the scatter's operation, or void if all are welcome.
+//
+// All that leads from an index to a cell is forced inline. In a file as large as an application's,
+// GCC runs out of its budget for inlining, and a call for each add triples a kernel's time.
 template <class Cell, class Only>
 class element {
  public:
   using value_type = typename Cell::value_type;
 
-  KOKKOS_FUNCTION explicit element(const Cell& cell) : cell_(cell) {}
+  KOKKOS_FORCEINLINE_FUNCTION explicit element(const Cell& cell) : cell_(cell) {}
   element(const element&) = default;
   void operator=(const element&) = delete;  // It would change no cell.
 
-  KOKKOS_FUNCTION void operator+=(const value_type& x) const { contribute<add_op>(x); }
-  KOKKOS_FUNCTION void operator-=(const value_type& x) const { contribute<sub_op>(x); }
-  KOKKOS_FUNCTION void operator*=(const value_type& x) const { contribute<mul_op>(x); }
-  KOKKOS_FUNCTION void operator/=(const value_type& x) const { contribute<div_op>(x); }
-  KOKKOS_FUNCTION void operator%=(const value_type& x) const { contribute<mod_op>(x); }
-  KOKKOS_FUNCTION void operator&=(const value_type& x) const { contribute<and_op>(x); }
-  KOKKOS_FUNCTION void operator|=(const value_type& x) const { contribute<or_op>(x); }
-  KOKKOS_FUNCTION void operator^=(const value_type& x) const { contribute<xor_op>(x); }
-  KOKKOS_FUNCTION void operator<<=(const value_type& x) const { contribute<lshift_op>(x); }
-  KOKKOS_FUNCTION void operator>>=(const value_type& x) const { contribute<rshift_op>(x); }
-  KOKKOS_FUNCTION void operator++() const { step<add_op>(); }
-  KOKKOS_FUNCTION void operator--() const { step<sub_op>(); }
-  KOKKOS_FUNCTION void operator++(int) const { ++*this; }
-  KOKKOS_FUNCTION void operator--(int) const { --*this; }
-  KOKKOS_FUNCTION void min(const value_type& x) const { contribute<min_op>(x); }
-  KOKKOS_FUNCTION void max(const value_type& x) const { contribute<max_op>(x); }
-  KOKKOS_FUNCTION void update(const value_type& x) const { contribute<Only>(x); }
+  KOKKOS_FORCEINLINE_FUNCTION void operator+=(const value_type& x) const { contribute<add_op>(x); }
+  KOKKOS_FORCEINLINE_FUNCTION void operator-=(const value_type& x) const { contribute<sub_op>(x); }
+  KOKKOS_FORCEINLINE_FUNCTION void operator*=(const value_type& x) const { contribute<mul_op>(x); }
+  KOKKOS_FORCEINLINE_FUNCTION void operator/=(const value_type& x) const { contribute<div_op>(x); }
+  KOKKOS_FORCEINLINE_FUNCTION void operator%=(const value_type& x) const { contribute<mod_op>(x); }
+  KOKKOS_FORCEINLINE_FUNCTION void operator&=(const value_type& x) const { contribute<and_op>(x); }
+  KOKKOS_FORCEINLINE_FUNCTION void operator|=(const value_type& x) const { contribute<or_op>(x); }
+  KOKKOS_FORCEINLINE_FUNCTION void operator^=(const value_type& x) const { contribute<xor_op>(x); }
+  KOKKOS_FORCEINLINE_FUNCTION void operator<<=(const value_type& x) const { contribute<lshift_op>(x); }
+  KOKKOS_FORCEINLINE_FUNCTION void operator>>=(const value_type& x) const { contribute<rshift_op>(x); }
+  KOKKOS_FORCEINLINE_FUNCTION void operator++() const { step<add_op>(); }
+  KOKKOS_FORCEINLINE_FUNCTION void operator--() const { step<sub_op>(); }
+  KOKKOS_FORCEINLINE_FUNCTION void operator++(int) const { ++*this; }
+  KOKKOS_FORCEINLINE_FUNCTION void operator--(int) const { --*this; }
+  KOKKOS_FORCEINLINE_FUNCTION void min(const value_type& x) const { contribute<min_op>(x); }
+  KOKKOS_FORCEINLINE_FUNCTION void max(const value_type& x) const { contribute<max_op>(x); }
+  KOKKOS_FORCEINLINE_FUNCTION void update(const value_type& x) const { contribute<Only>(x); }
 
  protected:
   Cell cell_;
 
  private:
   template <class By>
-  KOKKOS_FUNCTION void step() const {
+  KOKKOS_FORCEINLINE_FUNCTION void step() const {
     if constexpr (can_step<value_type>) contribute<By>(detail::one<value_type>());
   }
 
   template <class By>
-  KOKKOS_FUNCTION void contribute([[maybe_unused]] const value_type& x) const {
+  KOKKOS_FORCEINLINE_FUNCTION void contribute([[maybe_unused]] const value_type& x) const {
     constexpr bool is_welcome = std::is_void_v<Only> || std::is_same_v<By, Only> ||
                                 (std::is_same_v<By, sub_op> && std::is_same_v<Only, add_op>) ||
                                 (std::is_same_v<By, div_op> && std::is_same_v<Only, mul_op>);

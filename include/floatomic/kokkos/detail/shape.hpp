@@ -61,13 +61,13 @@ struct shape {
     return {row_start, at[last] * strides[last] - before_row};
   }
 
-  KOKKOS_FUNCTION void find_offset_of_zeros() {
+  KOKKOS_FORCEINLINE_FUNCTION void find_offset_of_zeros() {
     offset_of_zeros = 0;
     for (int d = 0; d < length; ++d) offset_of_zeros -= first_indices[d] * strides[d];
   }
 
   // The same indices with no gaps but `spacing` between neighbours.
-  KOKKOS_FUNCTION shape packed(packing order, std::int64_t spacing = 1) const {
+  KOKKOS_FORCEINLINE_FUNCTION shape packed(packing order, std::int64_t spacing = 1) const {
     shape result = *this;
     for (int step = 0; step < length; ++step) {
       const int d = order == packing::row_major ? length - 1 - step : step;
