@@ -45,8 +45,9 @@ struct simulated_primitives : fa::detail::host_primitives {
   template <fa::detail::instruction I, class Number, class S, fa::detail::region Region,
             bool Returns>
   static constexpr bool has_native =
-      Native && (std::is_arithmetic_v<Number> ||
-                 (Lanes::matches && Lanes::reduces && std::is_same_v<Number, fa::detail::pack<float, 2>>));
+      Native &&
+      (std::is_arithmetic_v<Number> ||
+       (Lanes::matches && Lanes::reduces && std::is_same_v<Number, fa::detail::pack<float, 2>>));
 
   static bool has_extreme_at(const void* cell) { return cell != &remote_cell; }
 

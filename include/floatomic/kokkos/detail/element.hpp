@@ -29,8 +29,12 @@ class element {
   KOKKOS_FORCEINLINE_FUNCTION void operator&=(const value_type& x) const { contribute<and_op>(x); }
   KOKKOS_FORCEINLINE_FUNCTION void operator|=(const value_type& x) const { contribute<or_op>(x); }
   KOKKOS_FORCEINLINE_FUNCTION void operator^=(const value_type& x) const { contribute<xor_op>(x); }
-  KOKKOS_FORCEINLINE_FUNCTION void operator<<=(const value_type& x) const { contribute<lshift_op>(x); }
-  KOKKOS_FORCEINLINE_FUNCTION void operator>>=(const value_type& x) const { contribute<rshift_op>(x); }
+  KOKKOS_FORCEINLINE_FUNCTION void operator<<=(const value_type& x) const {
+    contribute<lshift_op>(x);
+  }
+  KOKKOS_FORCEINLINE_FUNCTION void operator>>=(const value_type& x) const {
+    contribute<rshift_op>(x);
+  }
   KOKKOS_FORCEINLINE_FUNCTION void operator++() const { step<add_op>(); }
   KOKKOS_FORCEINLINE_FUNCTION void operator--() const { step<sub_op>(); }
   KOKKOS_FORCEINLINE_FUNCTION void operator++(int) const { ++*this; }

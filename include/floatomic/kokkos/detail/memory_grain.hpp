@@ -33,12 +33,13 @@ struct with_promise<policy<Options...>> {
 
 // The policy for the cells of an array whose type is known.
 template <class Array, class Policy>
-using policy_for = std::conditional_t<is_coarse_array<Array>,
-                                      typename with_promise<std::remove_cv_t<Policy>>::type, Policy>;
+using policy_for =
+    std::conditional_t<is_coarse_array<Array>,
+                       typename with_promise<std::remove_cv_t<Policy>>::type, Policy>;
 
 // A scatter target takes a View of any space that its kernel can reach, so it learns the grain only
-// when the program runs. It updates under these settings if that turns out coarse. They are S itself
-// wherever the promise would change no instruction, so that no code is made twice there.
+// when the program runs. It updates under these settings if that turns out coarse. They are S
+// itself wherever the promise would change no instruction, so that no code is made twice there.
 template <class S, class Promised = typename S::template with<coarse_grained>>
 using if_coarse = std::conditional_t<
     !S::template has<any_memory> &&

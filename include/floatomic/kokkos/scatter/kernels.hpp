@@ -39,7 +39,8 @@ using bundle = numbered_bundle<std::index_sequence_for<Items...>, Items...>;
 // Calls `use(known_constant)` with the most that is true of all the cells. The functor is compiled
 // once for each answer, so a mix of methods has to share the general one.
 template <class Use, class... Cells>
-FLOATOMIC_LEADS_TO_FUNCTOR KOKKOS_INLINE_FUNCTION void with_what_is_known(Use use, const Cells&... cells) {
+FLOATOMIC_LEADS_TO_FUNCTOR KOKKOS_INLINE_FUNCTION void with_what_is_known(Use use,
+                                                                          const Cells&... cells) {
   if constexpr ((Cells::has_routes || ...)) {
     if ((cells.fits(known::own_row_major) && ...))
       return use(known_constant<known::own_row_major>{});
@@ -75,7 +76,8 @@ struct call_kernel<Functor, type_list<Lenders...>, type_list<Values...>, OnHost>
 
  private:
   template <std::size_t Count, class First, class... Rest>
-  FLOATOMIC_LEADS_TO_FUNCTOR KOKKOS_INLINE_FUNCTION void move_to_end(First& first, Rest&... rest) const {
+  FLOATOMIC_LEADS_TO_FUNCTOR KOKKOS_INLINE_FUNCTION void move_to_end(First& first,
+                                                                     Rest&... rest) const {
     if constexpr (Count == 0) {
       call(first, rest...);
     } else {
@@ -84,7 +86,8 @@ struct call_kernel<Functor, type_list<Lenders...>, type_list<Values...>, OnHost>
   }
 
   template <class... Point>
-  FLOATOMIC_LEADS_TO_FUNCTOR KOKKOS_INLINE_FUNCTION void call(Values&... values, const Point&... point) const {
+  FLOATOMIC_LEADS_TO_FUNCTOR KOKKOS_INLINE_FUNCTION void call(Values&... values,
+                                                              const Point&... point) const {
     const auto with_accessors = [&](const typename Lenders::accessor&... accessors) {
       detail::call_functor(functor, point..., accessors..., values...);
     };

@@ -86,8 +86,8 @@ struct lent_cells {
           // Field by field, or GCC keeps this cell in memory, and vectorises no loop on the host.
           const cache_geometry& size = to.cache.size;
           const row_cache<T, S> cache{to.cache.memory, {size.entries, size.width, size.shift}};
-          detail::update_in_block<By>(to.is_coarse, cache, to.data, static_cast<std::uint32_t>(position()), 0,
-                                      pack<T, 1>{{x}});
+          detail::update_in_block<By>(to.is_coarse, cache, to.data,
+                                      static_cast<std::uint32_t>(position()), 0, pack<T, 1>{{x}});
         }
       }
     }
@@ -131,13 +131,15 @@ struct lent_cells {
 
   static lent_cells from(const host_copies<DataType>& copies,
                          const marked_copy<Op, T, Policy>& own) {
-    return {
-        {route::copy, false, own.cells, own.marks, nullptr, nullptr}, copies.shape(), copies.has_rows()};
+    return {{route::copy, false, own.cells, own.marks, nullptr, nullptr},
+            copies.shape(),
+            copies.has_rows()};
   }
 
   static lent_cells from(pages_type& pages) {
-    return {
-        {route::pages, false, nullptr, nullptr, pages.lend(), &pages}, pages.shape(), pages.has_rows()};
+    return {{route::pages, false, nullptr, nullptr, pages.lend(), &pages},
+            pages.shape(),
+            pages.has_rows()};
   }
 
   KOKKOS_FUNCTION const shape_type& shape() const { return layout; }
@@ -157,8 +159,8 @@ struct lent_cells {
       }
       detail::add_row<S>(to.data + first, stride, values);
     } else if (to.way == route::block) {
-      detail::update_in_block<add_op>(to.is_coarse, to.cache, to.data, static_cast<std::uint32_t>(first), stride,
-                                      values);
+      detail::update_in_block<add_op>(to.is_coarse, to.cache, to.data,
+                                      static_cast<std::uint32_t>(first), stride, values);
     }
   }
 

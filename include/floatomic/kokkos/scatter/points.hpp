@@ -29,8 +29,8 @@ struct counted_range {
 #pragma GCC diagnostic ignored "-Wconversion"
 #pragma GCC diagnostic ignored "-Wsign-conversion"
 template <class Functor, class... Arguments>
-FLOATOMIC_FLATTEN FLOATOMIC_LEADS_TO_FUNCTOR KOKKOS_INLINE_FUNCTION void call_functor(const Functor& functor,
-                                                                Arguments&... arguments) {
+FLOATOMIC_FLATTEN FLOATOMIC_LEADS_TO_FUNCTOR KOKKOS_INLINE_FUNCTION void call_functor(
+    const Functor& functor, Arguments&... arguments) {
   functor(arguments...);
 }
 #pragma GCC diagnostic pop
@@ -40,7 +40,8 @@ struct with_index_type {
   Functor functor;
 
   template <class WideIndex, class... Arguments>
-  FLOATOMIC_LEADS_TO_FUNCTOR KOKKOS_INLINE_FUNCTION void operator()(WideIndex wide, Arguments&... arguments) const {
+  FLOATOMIC_LEADS_TO_FUNCTOR KOKKOS_INLINE_FUNCTION void operator()(WideIndex wide,
+                                                                    Arguments&... arguments) const {
     const auto index = static_cast<Index>(wide);
     detail::call_functor(functor, index, arguments...);
   }
@@ -58,16 +59,17 @@ struct numbered_range {
 
   // Calls the functor with the point's tag and indices, and then the rest.
   template <class Functor, class... Rest>
-  FLOATOMIC_LEADS_TO_FUNCTOR KOKKOS_INLINE_FUNCTION void call(const Functor& functor, std::int64_t number,
-                                        Rest&... rest) const {
+  FLOATOMIC_LEADS_TO_FUNCTOR KOKKOS_INLINE_FUNCTION void call(const Functor& functor,
+                                                              std::int64_t number,
+                                                              Rest&... rest) const {
     call_with(std::make_integer_sequence<int, Rank>{}, functor, number, rest...);
   }
 
  private:
   template <int... Dimension, class Functor, class... Rest>
-  FLOATOMIC_LEADS_TO_FUNCTOR KOKKOS_INLINE_FUNCTION void call_with(std::integer_sequence<int, Dimension...> /*all*/,
-                                             const Functor& functor, std::int64_t number,
-                                             Rest&... rest) const {
+  FLOATOMIC_LEADS_TO_FUNCTOR KOKKOS_INLINE_FUNCTION void call_with(
+      std::integer_sequence<int, Dimension...> /*all*/, const Functor& functor, std::int64_t number,
+      Rest&... rest) const {
     Index at[Rank];
     for (int step = 0; step < Rank - 1; ++step) {
       const int d = IsLastFastest ? Rank - 1 - step : step;

@@ -13,9 +13,9 @@ namespace floatomic::detail {
 // functor then has one call for each row.
 template <class Op, class T, class S, int Count>
 KOKKOS_FUNCTION __attribute__((noinline)) void update_cache_or_copy(row_cache<T, S> cache, T* data,
-                                                               std::uint32_t offset,
-                                                               std::int64_t stride,
-                                                               pack<T, Count> values) {
+                                                                    std::uint32_t offset,
+                                                                    std::int64_t stride,
+                                                                    pack<T, Count> values) {
   scratch_row<Op, S, T, Count> row{values};
   if (cache.size.entries > 0) {
     cache.update(data, offset, stride, row);
@@ -25,7 +25,8 @@ KOKKOS_FUNCTION __attribute__((noinline)) void update_cache_or_copy(row_cache<T,
 }
 
 template <class Op, class T, class S, int Count>
-KOKKOS_FORCEINLINE_FUNCTION void update_in_block([[maybe_unused]] bool is_coarse, row_cache<T, S> cache, T* data,
+KOKKOS_FORCEINLINE_FUNCTION void update_in_block([[maybe_unused]] bool is_coarse,
+                                                 row_cache<T, S> cache, T* data,
                                                  std::uint32_t offset, std::int64_t stride,
                                                  pack<T, Count> values) {
   if constexpr (grain_matters<S>) {

@@ -39,7 +39,8 @@ struct block_share {
     const route known_way = is_alone || way == route::block ? route::block
                             : way == route::shared          ? route::shared
                                                             : route::nowhere;
-    return {{known_way, target.is_coarse, data, nullptr, nullptr, nullptr, cache(scratch)}, lent_shape};
+    return {{known_way, target.is_coarse, data, nullptr, nullptr, nullptr, cache(scratch)},
+            lent_shape};
   }
 
   KOKKOS_FUNCTION bool is_stale(char* scratch) const {
