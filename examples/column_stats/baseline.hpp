@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cstdio>
 
 // The same kernel on Kokkos' own atomics, and a clock to compare the two.
 namespace column_stats {
@@ -15,30 +16,71 @@ struct columns_on_kokkos : columns<Value> {
     Kokkos::atomic_add(&this->sum(column), x);
     if constexpr (is_real<Value>) {
       Kokkos::atomic_fetch_min(&this->min(column), x);
-      // Kokkos 3.4 has no atomic max of a struct.
-      if constexpr (has_argmax<Value>() && KOKKOS_VERSION >= 30700) {
-        Kokkos::atomic_fetch_max(&this->max(column), peak<Value>{x, row});
+      if constexpr (has_argmax<Value>()) {
+        raise(&this->max(column), peak<Value>{x, row});
       } else {
         Kokkos::atomic_fetch_max(&this->max(column).value, x);
       }
     }
   }
+
+  template <class Peak>
+  static KOKKOS_FUNCTION void raise(Peak* cell, Peak x) {
+#if defined(KOKKOS_ENABLE_SERIAL_ATOMICS)
+    if (x > *cell) *cell = x;  // Kokkos 3.4 has no atomic max of a struct. It would be this.
+#elif KOKKOS_VERSION < 30700
+    floatomic::atomic_max(cell, x);
+#else
+    Kokkos::atomic_fetch_max(cell, x);
+#endif
+  }
 };
 
-// The median of five runs. The columns hold the last run's result.
 template <class Value, class Columns>
 double seconds_to_scatter(const entries<Value>& a, const Columns& out) {
-  std::array<double, 5> times{};
-  for (double& time : times) {
-    reset(out);
-    Kokkos::fence();
-    const Kokkos::Timer timer;
-    scatter(a, out);
-    Kokkos::fence();
-    time = timer.seconds();
+  reset(out);
+  Kokkos::fence();
+  const Kokkos::Timer timer;
+  scatter(a, out);
+  Kokkos::fence();
+  return timer.seconds();
+}
+
+struct timing {
+  double on_kokkos, on_floatomic;
+};
+
+// The two take turns, and each gets its median. The columns end with floatomic's result.
+template <class Value>
+timing race(const entries<Value>& a, const columns<Value>& out) {
+  constexpr std::size_t runs = 11;
+  std::array<double, runs> kokkos{}, ours{};
+  for (std::size_t run = 0; run < runs; ++run) {
+    kokkos[run] = seconds_to_scatter(a, columns_on_kokkos<Value>{out});
+    ours[run] = seconds_to_scatter(a, out);
   }
-  std::sort(times.begin(), times.end());
-  return times[2];
+  std::sort(kokkos.begin(), kokkos.end());
+  std::sort(ours.begin(), ours.end());
+  return {kokkos[runs / 2], ours[runs / 2]};
+}
+
+inline void print(timing seconds) {
+  std::printf("scatter   %.3g ms with floatomic, %.3g ms with Kokkos::atomic_*: ",
+              seconds.on_floatomic * 1e3, seconds.on_kokkos * 1e3);
+  const auto [least, most] = std::minmax(seconds.on_kokkos, seconds.on_floatomic);
+  if (most < 1e-5) {
+    std::puts("too quick to compare");
+  } else if (most < 1.05 * least) {
+    std::puts("they are level");
+  } else {
+    std::printf("%s is %.2f times as fast\n", least < seconds.on_kokkos ? "floatomic" : "Kokkos",
+                most / least);
+  }
+  if (!std::is_same_v<policy, floatomic::policy<>>) {
+    std::puts(
+        "          This Kokkos has one thread, so both use plain code. For threads or a GPU,\n"
+        "          set Kokkos_ROOT to a Kokkos that has them.");
+  }
 }
 
 }  // namespace column_stats

@@ -26,6 +26,13 @@ KOKKOS_FUNCTION constexpr bool has_argmax() {
          floatomic::technique::unavailable;
 }
 
+// A Kokkos that can have only one thread makes its atomics plain code. This policy does the same.
+#if defined(KOKKOS_ENABLE_SERIAL_ATOMICS) || defined(KOKKOS_ENABLE_ATOMICS_BYPASS)
+using policy = floatomic::policy<floatomic::thread_scope>;
+#else
+using policy = floatomic::policy<>;
+#endif
+
 template <class Real>
 struct columns {
   Kokkos::View<Real*> sum, min;
@@ -40,12 +47,12 @@ struct columns {
   }
 
   KOKKOS_FUNCTION void include(int row, int column, Real x) const {
-    floatomic::atomic_add(&sum(column), x);
-    floatomic::atomic_min(&min(column), x);
+    floatomic::atomic_add(&sum(column), x, policy{});
+    floatomic::atomic_min(&min(column), x, policy{});
     if constexpr (has_argmax<Real>()) {
-      floatomic::atomic_max(&max(column), {x, row});
+      floatomic::atomic_max(&max(column), {x, row}, policy{});
     } else {
-      floatomic::atomic_max(&max(column).value, x);
+      floatomic::atomic_max(&max(column).value, x, policy{});
     }
   }
 };
@@ -60,7 +67,7 @@ struct columns<Kokkos::complex<Real>> {
   KOKKOS_FUNCTION void reset(int column) const { sum(column) = 0; }
 
   KOKKOS_FUNCTION void include(int /*row*/, int column, Kokkos::complex<Real> x) const {
-    floatomic::atomic_add(&sum(column), x);
+    floatomic::atomic_add(&sum(column), x, policy{});
   }
 };
 

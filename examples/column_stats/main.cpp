@@ -23,7 +23,8 @@ const char* add_technique() {
   Kokkos::parallel_reduce(
       "column_stats::method", 1,
       KOKKOS_LAMBDA(int, int& answer) {
-        answer += static_cast<int>(floatomic::method_of<Value>(floatomic::operation::add).uses);
+        answer +=
+            static_cast<int>(floatomic::method_of<Value>(floatomic::operation::add, policy{}).uses);
       },
       uses);
   return floatomic::name_of(static_cast<floatomic::technique>(uses));
@@ -33,8 +34,7 @@ template <class Value, class Real>
 void analyse(const matrix::sparse_matrix& m, const options& given) {
   const entries<Value> a = upload<Value, Real>(m);
   const columns<Value> stats(static_cast<std::size_t>(m.columns));
-  const double on_kokkos = seconds_to_scatter(a, columns_on_kokkos<Value>{stats});
-  const double on_floatomic = seconds_to_scatter(a, stats);
+  const timing seconds = race(a, stats);
   if constexpr (is_real<Value>) find_missing_rows(a, stats);
   if (given.reproducible) sum_reproducibly(a, stats.sum);
   const Value sum =
@@ -53,11 +53,7 @@ void analyse(const matrix::sparse_matrix& m, const options& given) {
   const Kokkos::DefaultExecutionSpace space;
   std::printf("back end  %s, on Kokkos' %s; sums by %s\n", floatomic::default_backend::name,
               space.name(), given.reproducible ? "integer adds" : add_technique<Value>());
-  std::printf("scatter   %.1f us; on Kokkos::atomic_* %.1f us, %.2f times as long\n",
-              on_floatomic * 1e6, on_kokkos * 1e6, on_kokkos / on_floatomic);
-  if (KOKKOS_VERSION < 30500 && space.concurrency() == 1) {
-    std::puts("          (in this serial Kokkos, Kokkos::atomic_* is plain code and not atomic)");
-  }
+  print(seconds);
   flush_standard_output();
   if (csv) csv->commit();
 }
