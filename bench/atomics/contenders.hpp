@@ -29,7 +29,10 @@ struct contender {
 
 template <class Backend>
 struct ours : contender {
-  static constexpr const char* name = Backend::name;
+  static constexpr const char* name = std::is_same_v<Backend, floatomic::backend::cas> ? "our cas"
+                                      : std::is_same_v<Backend, floatomic::backend::cuda>
+                                          ? "our cuda"
+                                          : "auto";
   using policy = floatomic::policy<Backend>;
 
   template <bool Returns, class T>
@@ -164,9 +167,14 @@ struct plain_cas : peer<plain_cas> {
   }
 };
 
-// One scalar add for each member, as applications write it. It is not atomic as a whole.
+// One scalar add for each member, as applications write it. That is the same work as our void add.
+// Kokkos' add of the whole struct does more, in a CAS loop, and is a peer of our fetch_add.
 struct split_by_hand : contender {
-  static constexpr const char* name = "split";
+#if defined(KOKKOS_IS_PEER)
+  static constexpr const char* name = "Kokkos";
+#else
+  static constexpr const char* name = "our direct";
+#endif
 
   template <op Op, bool Returns, class T>
   static FLOATOMIC_FUNCTION T update(T* cell, T x) {
@@ -186,7 +194,7 @@ struct split_by_hand : contender {
 // The limits. They move the same bytes, and do not give the right answer.
 template <bool IsAtomic>
 struct limit : contender {
-  static constexpr const char* name = IsAtomic ? "integer" : "no-atomic";
+  static constexpr const char* name = IsAtomic ? "limit: integer atomic" : "limit: plain store";
   static constexpr bool is_checked = false;
 
   template <op Op, bool Returns, class T>

@@ -86,7 +86,7 @@ struct by_default {
   using policy = floatomic::policy<>;
 };
 struct directly {
-  static constexpr const char* name = "direct";
+  static constexpr const char* name = "our direct";
   using policy = floatomic::policy<floatomic::direct>;
 };
 struct by_kokkos {

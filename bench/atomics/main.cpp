@@ -29,8 +29,12 @@ void add_row(const std::shared_ptr<arrays>& store, const std::string& type, op w
       add_cell(cell, [=] {
         std::vector<trial> trials;
         trials.reserve(entrants.size());
-        for (const entrant enter : entrants)
-          trials.push_back(enter(*store, cell, kind.kind, where));
+        for (const entrant enter : entrants) {
+          trial next = enter(*store, cell, kind.kind, where);
+          // A rate depends on the size of the run, so only those of the first one's size compare.
+          if (trials.empty() || next.updates == trials[0].updates)
+            trials.push_back(std::move(next));
+        }
         return trials;
       });
     }

@@ -143,17 +143,17 @@ void add_row(const std::shared_ptr<arrays>& store, const std::string& type) {
 #if defined(__CUDACC__)
   enter(ours<backend::cuda>{});
 #endif
+  constexpr bool is_split = detail::has_members<T> && !Returns;
+  if constexpr (is_split) enter(split_by_hand{});
 #if defined(KOKKOS_IS_PEER)
-  // Left out is what Kokkos would take minutes over, under a lock.
-  constexpr bool is_slow = !detail::is_word_sized<T> || (sizeof(T) == 2 && Op != op::add);
-  if constexpr (!is_slow) enter(kokkos{});
+  // Kokkos would take minutes over the min or max of a half, under a lock.
+  if constexpr (!is_split && (sizeof(T) != 2 || Op == op::add)) enter(kokkos{});
 #endif
 #if defined(__NVCC__)
   if constexpr (detail::is_float_or_double<T>) enter(atomic_ref{});
 #endif
-  if constexpr (detail::has_members<T> && !Returns) enter(split_by_hand{});
   if constexpr (sizeof(T) == 4 || sizeof(T) == 8) {
-    enter(plain_cas{});
+    if constexpr (!is_split) enter(plain_cas{});
     enter(limit<true>{});
   }
   enter(limit<false>{});

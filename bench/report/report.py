@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Callable, Iterable
 
 from chart import chart
-from results import (PEERS, Cell, Results, Row, atomic_rows, cells_by_operation, geometric_mean,
-                     number, ratio, read)
+from results import (Cell, Results, Row, atomic_rows, cells_by_operation, geometric_mean, names_in,
+                     number, ratio, read, scatter_contenders)
 
 
 def table(header: list[str], lines: Iterable[list[str]]) -> str:
@@ -20,18 +20,24 @@ def table(header: list[str], lines: Iterable[list[str]]) -> str:
 
 
 def summary(results: Results) -> str:
-    def line(name: str, cells: list[Cell]) -> list[str]:
-        def mean(ours: str, *rivals: str) -> str:
-            return number(geometric_mean(ratio(cell, ours, rivals) for cell in cells))
+    operations = cells_by_operation(results)
+    others = [name for name in names_in(cell for cells in operations.values() for cell in cells)
+              if name != "auto"]
 
-        worst = min(filter(None, (ratio(cell, "auto", ["Kokkos"]) for cell in cells)), default=None)
-        return [name, mean("auto", "Kokkos"), number(worst), mean("auto", "atomic_ref"),
-                mean("auto", "plain-CAS"), mean("auto", "split"), mean("auto", "cuda"),
-                mean("auto", "cas")]
+    def spread(cells: list[Cell], rival: str) -> str:
+        ratios = list(filter(None, (ratio(cell, "auto", [rival]) for cell in cells)))
+        if not ratios:
+            return "-"
+        return f"{number(geometric_mean(ratios))} ({number(min(ratios))} to {number(max(ratios))})"
 
-    return table(["Default policy, over", "Kokkos", "Kokkos, worst cell", "`atomic_ref`",
-                  "plain CAS", "split by hand", "our `cuda`", "our `cas`"],
-                 (line(*item) for item in cells_by_operation(results).items()))
+    return table(["Default policy, over", *others],
+                 ([name, *(spread(cells, rival) for rival in others)]
+                  for name, cells in operations.items()))
+
+
+def against_best_peer(cell: Cell) -> str:
+    peers = [name for name in cell if not name.startswith(("auto", "our ", "limit: "))]
+    return f"{number(cell.get('auto'))} ({number(ratio(cell, 'auto', peers))})" if cell else "-"
 
 
 def by_pattern(rows: dict[str, Row], show: Callable[[Cell], str]) -> str:
@@ -45,16 +51,9 @@ def labelled(rows: dict[str, Row]) -> dict[str, Cell]:
             for name, row in rows.items() for column, cell in row.items()}
 
 
-def contenders(cells: dict[str, Cell]) -> tuple[list[str], list[str]]:
-    """The others, and those that Kokkos offers."""
-    names = sorted({name for cell in cells.values() for name in cell}, key=str.lower)
-    peers = [name for name in names if name.startswith("Kokkos")]
-    return [name for name in names if name not in peers], peers
-
-
 def speeds(rows: dict[str, Row]) -> str:
     cells = labelled(rows)
-    others, peers = contenders(cells)
+    others, peers = scatter_contenders(cells.values())
     ratios = [[ratio(cell, name, peers) for cell in cells.values()] for name in others]
     blanks = [""] * len(others + peers)
     return table(["", *others, *peers, *(f"{name} / best of Kokkos" for name in others)], [
@@ -67,13 +66,13 @@ def speeds(rows: dict[str, Row]) -> str:
 
 def memory(rows: dict[str, Row]) -> str:
     cells = labelled(rows)
-    others, peers = contenders(cells)
+    others, peers = scatter_contenders(cells.values())
     return table(["", *others, *peers], (
         [label, *(f"{cell[name]:.2f}" if name in cell else "-" for name in others + peers)]
         for label, cell in cells.items()))
 
 
-def page(results: Results, chart_name: str) -> str:
+def page(results: Results) -> str:
     def rows_with(word: str) -> dict[str, Row]:
         return {name: row for name, row in results.rows.items() if word in name.split(",")[0]}
 
@@ -84,14 +83,9 @@ def page(results: Results, chart_name: str) -> str:
         (applications, f"Application kernels{size}: G updates/s", speeds(applications)),
         (applications, f"Application kernels{size}: extra memory, in copies of the target",
          memory({name: results.memory[name] for name in applications})),
-        (atomics, "Single atomics: geometric means",
-         f"![Chart]({chart_name})\n\n{summary(results)}"),
-        (atomics, "Single atomics: G updates/s, and the ratio to Kokkos", by_pattern(
-            atomics,
-            lambda c: f"{number(c.get('auto'))} ({number(ratio(c, 'auto', ['Kokkos']))})")),
-        (atomics, "Single atomics: ratio to the best peer / a bare integer atomic / a plain store",
-         by_pattern(atomics, lambda c: " / ".join(
-             number(ratio(c, "auto", rivals)) for rivals in (PEERS, ["integer"], ["no-atomic"])))),
+        (atomics, "Single atomics: geometric mean and range of the ratios", summary(results)),
+        (atomics, "Single atomics: G updates/s, and the ratio to the best peer",
+         by_pattern(atomics, against_best_peer)),
         *((rows_with(word), f"{heading}: G updates/s", speeds(rows_with(word)))
           for word, heading in [("sweep", "The application kernels on other inputs"),
                                 ("kernels", "Other kernels"),
@@ -118,10 +112,9 @@ def main() -> None:
         sys.exit(f"report: {error}")
     if not results.rows:
         sys.exit("report: no benchmark ran")
-    picture = arguments.page.with_suffix(".svg")
-    arguments.page.write_text(page(results, picture.name), encoding="utf-8")
-    if atomic_rows(results):
-        picture.write_text(chart(results), encoding="utf-8")
+    arguments.page.write_text(page(results), encoding="utf-8")
+    if "applications" in results.rows:
+        arguments.page.with_suffix(".svg").write_text(chart([results]), encoding="utf-8")
 
 
 if __name__ == "__main__":

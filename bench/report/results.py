@@ -1,5 +1,10 @@
 # SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
-"""Reads Google Benchmark's JSON. A benchmark is named row/column, and counts each contender."""
+"""Reads Google Benchmark's JSON. A benchmark is named row/column, and counts each contender.
+
+A contender's name gives its part. Among single atomics, "auto" is our default policy, "our ..." is
+another of ours, "limit: ..." does less work, and any other is a peer. Among scatters, "Kokkos..."
+is a peer, any other is ours, and a name with a comma is a variant that the chart leaves out.
+"""
 
 import json
 import math
@@ -9,8 +14,6 @@ from typing import Iterable, Optional
 
 Cell = dict[str, float]  # by contender
 Row = dict[str, Cell]  # by column
-
-PEERS = ("Kokkos", "atomic_ref", "plain-CAS", "split")  # of a single atomic
 
 
 @dataclass
@@ -36,6 +39,17 @@ def read(paths: Iterable[Path]) -> Results:
                 rows.setdefault(row, {})[column] = {
                     key.removesuffix(unit): entry[key] for key in entry if key.endswith(unit)}
     return results
+
+
+def names_in(cells: Iterable[Cell]) -> list[str]:
+    return sorted({name for cell in cells for name in cell}, key=str.lower)
+
+
+def scatter_contenders(cells: Iterable[Cell]) -> tuple[list[str], list[str]]:
+    """Ours, and those that Kokkos offers."""
+    names = names_in(cells)
+    peers = [name for name in names if name.startswith("Kokkos")]
+    return [name for name in names if name not in peers], peers
 
 
 def ratio(cell: Cell, ours: str, rivals: Iterable[str]) -> Optional[float]:

@@ -13,8 +13,7 @@
 #include <string>
 #include <vector>
 
-// Runs one kernel body in each way that floatomic and Kokkos offer. The report takes a contender
-// whose name starts with "Kokkos" for a peer.
+// Runs one kernel body in each way that floatomic and Kokkos offer.
 namespace bench {
 
 template <class Kernel, class Out>
@@ -93,7 +92,7 @@ class entrants {
   // A target that is used once has no earlier calls to learn from.
   template <class Target>
   trial by_new_targets() const {
-    return by("new target", [](const Kernel& kernel, const view_type& view) {
+    return by("parallel_scatter, new target", [](const Kernel& kernel, const view_type& view) {
       return [kernel, view] {
         floatomic::parallel_scatter("bench", kernel.count, kernel, Target(view));
       };
@@ -142,7 +141,7 @@ class entrants {
     if constexpr (on_gpu) {
       trials.push_back(by_new_targets<target_type>());
       const floatomic::scatter_options cache{floatomic::scatter_method::private_pages};
-      trials.push_back(by_parallel_scatter<target_type>("forced cache", cache));
+      trials.push_back(by_parallel_scatter<target_type>("parallel_scatter, forced cache", cache));
     }
     return trials;
   }

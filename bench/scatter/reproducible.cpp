@@ -55,7 +55,7 @@ void add_reproducible_rows() {
         };
         return {enter.by_parallel_scatter<Sums>("two-pass"),
                 enter.by_parallel_scatter<Sums>("bounded", 1.0), enter.by_kokkos_atomics(),
-                enter.by("sort", sort)};
+                enter.by("Kokkos sort", sort)};
       });
     }
   }

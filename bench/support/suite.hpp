@@ -8,7 +8,8 @@
 // What the benchmark programs share, apart from kernels.
 namespace bench {
 
-// One contender, ready to be timed.
+// One contender, ready to be timed. The report knows it only by its name, as report/results.py
+// says.
 struct trial {
   std::string name;
   double updates;

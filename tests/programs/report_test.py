@@ -7,6 +7,7 @@ import sys
 import tempfile
 import unittest
 from pathlib import Path
+from xml.etree import ElementTree
 
 REPORT = Path(__file__).resolve().parents[2] / "bench/report/report.py"
 
@@ -17,15 +18,29 @@ def cell(name, ours, atomics, scatter_view):
             "newcomer copies": 1.25, "Kokkos copies": 0, "Kokkos ScatterView copies": 16}
 
 
+def report(*benchmarks):
+    """The lines of the page, and the chart if there is one."""
+    with tempfile.TemporaryDirectory() as folder:
+        results, page, chart = (Path(folder, name) for name in ("in.json", "page.md", "page.svg"))
+        results.write_text(json.dumps({
+            "context": {"device": "a <device>", "compiler": "a compiler", "scale": "10"},
+            "benchmarks": benchmarks}))
+        subprocess.run([sys.executable, "-B", REPORT, page, results], check=True)
+        return page.read_text().splitlines(), ElementTree.parse(chart) if chart.exists() else None
+
+
 class Report(unittest.TestCase):
+    def test_a_new_peer_of_the_atomics_counts_and_a_limit_does_not(self):
+        lines, _ = report({"name": "float add/hot", "auto G/s": 8, "Kokkos G/s": 1,
+                           "newcomer G/s": 4, "our other G/s": 16, "limit: store G/s": 32})
+        self.assertIn("| Default policy, over | Kokkos | limit: store | newcomer | our other |",
+                      lines)
+        self.assertIn("| float add | 8.00 (2.00) |", lines)
+
     def test_any_contender_is_held_to_the_best_of_kokkos(self):
-        with tempfile.TemporaryDirectory() as folder:
-            results, page = Path(folder, "results.json"), Path(folder, "page.md")
-            results.write_text(json.dumps({
-                "context": {"device": "a device", "compiler": "a compiler", "scale": "10"},
-                "benchmarks": [cell("one", 8, 1, 0.5), cell("two", 2, 1, 4)]}))
-            subprocess.run([sys.executable, "-B", REPORT, page, results], check=True)
-            lines = page.read_text().splitlines()
+        lines, chart = report(cell("one", 8, 1, 0.5), cell("two", 2, 1, 4))
+        self.assertLessEqual({"newcomer", "a <device>", "two", "2.00×"},
+                             set(chart.getroot().itertext()))
         for line in ["|  | newcomer | Kokkos | Kokkos ScatterView | newcomer / best of Kokkos |",
                      "| one | 8.00 | 1.00 | 0.50 | 8.00 |",
                      "| **Worst** |  |  |  | 0.50 |",
