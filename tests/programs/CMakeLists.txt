@@ -19,8 +19,10 @@ expect_output(histogram "totals 24999.75 24999.75 24999.75 24999.75")
 set(springs_line "energy 937.5, bead 4: force -1.5, tension 2\n")
 expect_output(springs "${springs_line}${springs_line}")
 
-if(TARGET column_stats)
-  floatomic_add_test(column_stats Python3::Interpreter
-                     "${CMAKE_CURRENT_SOURCE_DIR}/column_stats_test.py" $<TARGET_FILE:column_stats>)
-  set_tests_properties(column_stats PROPERTIES LABELS kokkos)
-endif()
+foreach(program column_stats two_stream)
+  if(TARGET ${program})
+    floatomic_add_test(${program} Python3::Interpreter
+                       "${CMAKE_CURRENT_SOURCE_DIR}/${program}_test.py" $<TARGET_FILE:${program}>)
+    set_tests_properties(${program} PROPERTIES LABELS kokkos)
+  endif()
+endforeach()
