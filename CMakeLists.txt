@@ -1,5 +1,6 @@
 cmake_minimum_required(VERSION 3.22)
-project(floatomic VERSION 0.1.0 LANGUAGES CXX)
+project(floatomic VERSION 0.2.0 LANGUAGES CXX
+        DESCRIPTION "Fast atomics and scatters for Kokkos, with defined answers")
 
 set(FLOATOMIC_BACKEND AUTO CACHE STRING "The default back end: AUTO, CUDA, PTX, HIP, SYCL or CAS")
 option(FLOATOMIC_ENABLE_TESTS "Build the tests" OFF)
@@ -61,6 +62,9 @@ if(TARGET MPI::MPI_CXX AND (MPI_CXX_FOUND OR NOT DEFINED MPI_CXX_FOUND))
 endif()
 
 include(cmake/Install.cmake)
+if(PROJECT_IS_TOP_LEVEL)
+  include(cmake/Package.cmake)
+endif()
 
 if(PROJECT_IS_TOP_LEVEL OR FLOATOMIC_ENABLE_TESTS OR FLOATOMIC_ENABLE_BENCHMARKS
    OR FLOATOMIC_ENABLE_EXAMPLES)

@@ -65,7 +65,7 @@ endif()
 # What `ctest -L kokkos` needs: the part of the suite that another Kokkos could change.
 add_custom_target(kokkos_programs)
 foreach(program kokkos_test kokkos_bounds_test kokkos_memory_test mpi_test mpi_misuse mpi_sum release_programs
-                floatomic-info column_stats quick_start histogram springs max_by_magnitude)
+                floatomic-info column_stats two_stream quick_start histogram springs max_by_magnitude)
   if(TARGET ${program})
     add_dependencies(kokkos_programs ${program})
   endif()

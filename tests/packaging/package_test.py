@@ -61,6 +61,32 @@ class Packaging(unittest.TestCase):
         self.assert_prints(self.build("with_kokkos", f"-DCMAKE_PREFIX_PATH={prefix}", *KOKKOS),
                            QUICK_START)
 
+    def pack(self, generator, pattern):
+        run(Path(CMAKE).with_name("cpack"), "--config", Path(os.environ["BUILD"], "CPackConfig.cmake"),
+            "-G", generator, "-B", self.folder)
+        [package] = self.folder.glob(pattern)
+        return package
+
+    @needs_kokkos
+    def test_column_stats_builds_on_the_tarball(self):
+        shutil.unpack_archive(self.pack("TGZ", "floatomic-*.tar.gz"), self.folder / "unpacked")
+        [prefix] = (self.folder / "unpacked").iterdir()
+        project = shutil.copytree(HERE, self.folder / "projects") / "column_stats"
+        examples = shutil.copytree(ROOT / "examples", self.folder / "examples")
+        program = self.build(project, f"-DEXAMPLES={examples}", f"-DCMAKE_PREFIX_PATH={prefix}",
+                             *KOKKOS)
+        self.assert_prints(program, "50000 x 50000, 3249936 entries")
+
+    @unittest.skipUnless(shutil.which("dpkg-shlibdeps") and shutil.which("file"),
+                         "this needs Debian's dpkg-dev and file")
+    def test_debian_package(self):
+        package = self.pack("DEB", "libfloatomic-dev_*.deb")
+        self.assertIn("libc6", attempt("dpkg-deb", "--field", package, "Depends").stdout)
+        run("dpkg-deb", "--extract", package, self.folder / "root")
+        program = self.build("core_only", f"-DCMAKE_PREFIX_PATH={self.folder / 'root/usr'}",
+                             "-DLANGUAGE=CXX", f"-DPROGRAM={ROOT / 'examples/max_by_magnitude.cpp'}")
+        self.assert_prints(program, "pivot -3000", on_gpu=False)
+
     @needs_kokkos
     def test_add_subdirectory(self):
         self.assert_prints(self.build("embedded", f"-DSOURCE={ROOT}", *KOKKOS), QUICK_START)
