@@ -72,6 +72,10 @@ FLOATOMIC_FUNCTION bool has_sign_bit(const T& x) {
 
 template <class T>
 FLOATOMIC_FUNCTION T negated(const T& x) {
+#if defined(FLOATOMIC_PASS_HOST)
+  // This spares a trip to the integer registers. A GPU's negation may flush a subnormal.
+  if constexpr (std::is_floating_point_v<T>) return -x;
+#endif
   return detail::from_bytes<T>(static_cast<word_of<T>>(detail::to_word(x) ^ float_format<T>::sign));
 }
 
