@@ -71,6 +71,7 @@ function(floatomic_use_kernels target)
     target_compile_definitions(${target} PRIVATE FLOATOMIC_HAS_KOKKOS)
   elseif(FLOATOMIC_GPU STREQUAL "SYCL")
     target_compile_options(${target} PRIVATE -fsycl)
-    target_link_options(${target} PUBLIC -fsycl)
+    # Split, so that a device compiles only the kernels that a run launches.
+    target_link_options(${target} PUBLIC -fsycl -fsycl-device-code-split=per_kernel)
   endif()
 endfunction()

@@ -62,8 +62,8 @@ class Packaging(unittest.TestCase):
                            QUICK_START)
 
     def pack(self, generator, pattern):
-        run(Path(CMAKE).with_name("cpack"), "--config", Path(os.environ["BUILD"], "CPackConfig.cmake"),
-            "-G", generator, "-B", self.folder)
+        config = Path(os.environ["BUILD"], "CPackConfig.cmake")
+        run(Path(CMAKE).with_name("cpack"), "--config", config, "-G", generator, "-B", self.folder)
         [package] = self.folder.glob(pattern)
         return package
 
@@ -83,8 +83,9 @@ class Packaging(unittest.TestCase):
         package = self.pack("DEB", "libfloatomic-dev_*.deb")
         self.assertIn("libc6", attempt("dpkg-deb", "--field", package, "Depends").stdout)
         run("dpkg-deb", "--extract", package, self.folder / "root")
+        source = ROOT / "examples/max_by_magnitude.cpp"
         program = self.build("core_only", f"-DCMAKE_PREFIX_PATH={self.folder / 'root/usr'}",
-                             "-DLANGUAGE=CXX", f"-DPROGRAM={ROOT / 'examples/max_by_magnitude.cpp'}")
+                             "-DLANGUAGE=CXX", f"-DPROGRAM={source}")
         self.assert_prints(program, "pivot -3000", on_gpu=False)
 
     @needs_kokkos
