@@ -62,7 +62,7 @@ template <class Op>
 bool simulate(const options& given) {
   // Between the first two, the growing wave has outrun the others and is still small.
   constexpr int growth_begins = 300, growth_ends = 600, steps = 900;
-  plasma<Op> beams(2 * cells * given.per_cell);
+  plasma<Op> beams(static_cast<std::size_t>(given.per_cell) * 2 * cells);
   std::vector<double> field_energy(steps + 1);
   std::puts("time  field energy             kinetic energy       momentum");
   Kokkos::Timer since_last_line;

@@ -5,6 +5,7 @@
 #include <floatomic/scatter_view.hpp>
 
 #include <cmath>
+#include <cstddef>
 #include <type_traits>
 
 // Two cold beams of electrons stream through each other, in a periodic box of fixed ions. The units
@@ -35,7 +36,7 @@ class plasma {
  public:
   array position, velocity;  // Even particles belong to one beam, and odd ones to the other.
 
-  explicit plasma(int particles)
+  explicit plasma(std::size_t particles)
       : position("position", particles), velocity("velocity", particles) {
     load();
   }
@@ -45,7 +46,7 @@ class plasma {
     const array x = position, v = velocity;
     const double spacing = 2 * length / x.extent_int(0);
     Kokkos::parallel_for(
-        "two_stream::load", x.extent_int(0), KOKKOS_LAMBDA(int i) {
+        "two_stream::load", x.size(), KOKKOS_LAMBDA(int i) {
           const int place = i / 2;
           const double even = (place + 0.5) * spacing, phase = 2 * even / length - 1;
           // Nearly a sine. That function itself would round differently on a GPU.
@@ -72,7 +73,7 @@ class plasma {
 
     total squares{};
     Kokkos::parallel_reduce(
-        "two_stream::push", x.extent_int(0),
+        "two_stream::push", x.size(),
         KOKKOS_LAMBDA(int i, total& sum) {
           const nodes from(x(i));
           v(i) -= time_step *
