@@ -18,12 +18,17 @@ namespace floatomic::detail {
 class pause_backoff : public no_backoff {
  public:
   FLOATOMIC_FUNCTION bool after_failure() {
-    for (int i = 0; i < pauses_; ++i) asm volatile("pause");
+    pause(pauses_);
     if (pauses_ < 1024) pauses_ *= 2;
     return false;
   }
 
  private:
+  // Inlined, this loop slows down the CAS that succeeds at once.
+  static __attribute__((noinline, cold)) FLOATOMIC_FUNCTION void pause(int count) {
+    for (int i = 0; i < count; ++i) asm volatile("pause");
+  }
+
   int pauses_ = 16;
 };
 

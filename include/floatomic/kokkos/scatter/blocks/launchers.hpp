@@ -49,7 +49,8 @@ struct block_launcher {
   static void run(const std::string& label, const Space& space, const Plan& plan,
                   const Kernel& kernel, const Reducers&... reducers) {
     team_policy teams(space, plan.blocks, plan.threads);
-    teams.set_scratch_size(0, Kokkos::PerTeam(static_cast<int>(plan.scratch_bytes)));
+    using byte_count = decltype(Kokkos::PerTeam(0).value);  // An int before Kokkos 4.
+    teams.set_scratch_size(0, Kokkos::PerTeam(static_cast<byte_count>(plan.scratch_bytes)));
     detail::launch_by_kokkos(label, teams, kernel, reducers...);
   }
 };
