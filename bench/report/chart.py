@@ -9,7 +9,7 @@ from pathlib import Path
 
 from results import Results, geometric_mean, number, ratio, read, scatter_contenders
 
-LEFT, WIDTH, GAP, TOP, STEP = 170, 310, 36, 104, 22
+LEFT, WIDTH, GAP, TOP, STEP = 170, 310, 52, 104, 22
 TICKS = (1 / 16, 1 / 4, 1, 4, 16)
 # These differ to the colour-blind too. Larger dots are drawn first, so that ties stay visible.
 STYLES = (("#0072b2", 6.5), ("#e69f00", 4.8), ("#555555", 3), ("#009e73", 2))
