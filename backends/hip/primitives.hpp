@@ -46,6 +46,12 @@ class hip_primitives : public basic_primitives {
       Region == region::scratch ||
       (!S::in_system && (is_known_safe<S> || given_flags != memory_flags::promise_nothing));
 
+  // Before version 22, a Clang that should choose keeps the integer instructions on any memory.
+  template <class S, region Region>
+  static constexpr bool has_integer_instructions =
+      stays_on_gpu<S, Region> &&
+      (Region == region::scratch || !compiler_chooses<S> || __clang_major__ >= 22);
+
   template <class Number>
   static constexpr bool has_scratch_add =
       std::is_same_v<Number, float> || has_global_add<Number, true>;
@@ -105,7 +111,7 @@ class hip_primitives : public basic_primitives {
   // The integer instructions that PCIe does not carry.
   template <class S, instruction I, class Integer>
   static FLOATOMIC_DEVICE Integer fetch_integer(Integer* cell, Integer value) {
-    if constexpr (stays_on_gpu<S, region::global>) {
+    if constexpr (has_integer_instructions<S, region::global>) {
       return fetch_integer_at<S, I>(cell, value);
     } else {
       return fetch_integer_at<S, I>(lds_address(cell), value);
@@ -119,7 +125,7 @@ class hip_primitives : public basic_primitives {
   template <instruction I, class Number, class S, region Region, bool Returns>
   static constexpr bool has_native =
       I == instruction::add ? is_full_integer<Number> || has_float_add<Number, S, Region, Returns>
-                            : is_full_integer<Number> && stays_on_gpu<S, Region>;
+                            : is_full_integer<Number> && has_integer_instructions<S, Region>;
 
   template <int FractionBits>
   static constexpr bool converts_half = FractionBits == 10;

@@ -33,6 +33,9 @@ PRELUDE = """#include <floatomic/atomic.hpp>
 using namespace floatomic;
 struct pair { float x, y; };
 using with_index = indexed<float, int>;
+#if __has_extension(clang_atomic_attributes) && __clang_major__ < 22
+__device__ int flags_speak_only_of_sums;
+#endif
 """
 # The scatters' rows, and their cache in LDS.
 ROWS = """extern "C" __global__ void rows(double* cells, const unsigned* index, double x) {
@@ -168,9 +171,14 @@ def main() -> int:
                    "-Wno-unused-command-line-argument", "-o", "-", "-x", "hip", "-"],
         input=source, stdout=subprocess.PIPE, text=True, check=True).stdout
     kernels = dict(re.findall(r"^probe(\d+):(.*?)^\.Lfunc_end", assembly, re.M | re.S))
-    unsafe = "-munsafe-fp-atomics" in command
+
+    def is_unsafe(probe: Probe) -> bool:
+        is_sum = bool(re.search("add|sub", probe.operation))
+        return "-munsafe-fp-atomics" in command and (
+            is_sum or "flags_speak_only_of_sums" not in assembly)
+
     report = [f"{probe} {fault}" for i, probe in enumerate(PROBES)
-              for fault in faults(probe, kernels[str(i)], target, unsafe)]
+              for fault in faults(probe, kernels[str(i)], target, is_unsafe(probe))]
     rows = "".join(re.findall(r"^rows:(.*?)^\.Lfunc_end", assembly, re.M | re.S))
     report += [f"the rows have no {word}" for word in ("ds_cmpst", "ds_bpermute")
                if word not in rows]

@@ -54,10 +54,15 @@ def library_symbols(*flags: str) -> set[str]:
 
 def main() -> int:
     shared = library_symbols() & library_symbols(UNSAFE)
+    # Such a Clang cannot turn an integer min or max into a loop, so the library never asks for one.
+    only_sums = "only_sums" in compiled("""
+#if __has_extension(clang_atomic_attributes) && __clang_major__ < 22
+__attribute__((device)) int only_sums;
+#endif""", MI200)
+    instructions = {"add_f32", "add_f64"} | (set() if only_sums else {"smax", "umin"})
     holds = {
         "no flag gives CAS": not beyond_cas(),
-        f"{UNSAFE} gives the instructions":
-            beyond_cas(UNSAFE) == {"add_f32", "add_f64", "smax", "umin"},
+        f"{UNSAFE} gives the instructions": beyond_cas(UNSAFE) == instructions,
         f"{UNSAFE} changes the symbols": not any(re.search("atomic_|update", s) for s in shared),
     }
     if is_accepted(MI200, *FINE_GRAINED):
