@@ -33,7 +33,8 @@ options parse_options(const std::vector<std::string>& words) {
   for (std::size_t i = 0; i < words.size(); ++i) {
     const std::string& word = words[i];
     const auto value = [&] {
-      if (++i == words.size() || words[i].rfind("--", 0) == 0)
+      ++i;
+      if (i == words.size() || words[i].rfind("--", 0) == 0)
         throw std::invalid_argument(word + " needs a value");
       return words[i];
     };

@@ -191,10 +191,8 @@ void expect_scatter_view_to_solve(unsigned seed) {
   const Kokkos::View<double**, Layout> view("view", static_cast<std::size_t>(problem.rows),
                                             static_cast<std::size_t>(problem.columns));
   problem.start(view);
-  namespace tags = Kokkos::Experimental;
-  const auto sums =
-      fa::create_scatter_view<tags::ScatterSum, tags::ScatterNonDuplicated, tags::ScatterAtomic>(
-          view);
+  using namespace Kokkos::Experimental;
+  const auto sums = fa::create_scatter_view<ScatterSum, ScatterNonDuplicated, ScatterAtomic>(view);
   const auto kernel = problem.kernel();
   Kokkos::parallel_for(
       static_cast<std::size_t>(problem.points),
@@ -219,6 +217,7 @@ KOKKOS_INLINE_FUNCTION auto element_of_a_copy(const Forces::accessor& out, int r
 
 // With a reducer the blocks are Kokkos' teams.
 KERNEL_TEST(BlockMethods, TargetsShareABlockWithEachOtherAndAReducer) {
+  SKIP_UNLESS_TEAMS_REDUCE();
   using Peaks = fa::ScatterMax<float*>;
   using Counts = fa::ScatterSum<double*>;
   constexpr int points = 60000, rows = 5000;

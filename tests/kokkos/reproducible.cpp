@@ -164,6 +164,8 @@ void launch_with(int calls, const Body& body, const Accessor& out) {
 
 // On a GPU a target tries the cache by itself, over some calls. Host teams run the same code.
 KERNEL_TEST(ReproducibleKernel, ABlocksCacheChangesNoBit) {
+  if (!on_host && !fa::detail::stopwatch<space>().works_on(space()))
+    GTEST_SKIP() << "this space cannot time a trial of the cache";
   using Sums = fa::ScatterReproducibleSum<double* [3]>;
   constexpr int rows = 5000, calls = 1 << 17;
   const auto body = KOKKOS_LAMBDA(int i, const Sums::accessor& out) {

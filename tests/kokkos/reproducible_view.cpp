@@ -285,6 +285,7 @@ KERNEL_TEST(ReproducibleViewCalls, AConvertedOneSharesItsCellsAndAStridedViewGet
 }
 
 KERNEL_TEST(ReproducibleViewCalls, SeveralArraysAndAReductionShareATeamKernel) {
+  SKIP_UNLESS_TEAMS_REDUCE();
   using number = Kokkos::complex<double>;
   const Kokkos::View<number* [2], Kokkos::LayoutLeft> field("field", 3);
   const auto even = upload<double>({0}), odd = upload<double>({0});

@@ -66,6 +66,7 @@ void expect_all_results(const Execution& execution) {
 TEST(SeveralTargets, AndReducersUnderEveryKindOfPolicy) {
   expect_all_results(points);
   expect_all_results(Kokkos::MDRangePolicy<Kokkos::Rank<2>, several::tagged>({0, 0}, {60, 100}));
+  SKIP_UNLESS_TEAMS_REDUCE();
   expect_all_results(teams(60, Kokkos::AUTO));
 }
 

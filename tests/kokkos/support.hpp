@@ -15,6 +15,10 @@
   TEST(Suite, Name) { Suite##_##Name(); } \
   void Suite##_##Name()
 
+#define SKIP_UNLESS_TEAMS_REDUCE()                                           \
+  if (!floatomic::detail::can_reduce_teams(Kokkos::DefaultExecutionSpace())) \
+  GTEST_SKIP() << "Kokkos' own reductions over teams are wrong on this device"
+
 namespace kokkos_test {
 
 namespace fa = floatomic;

@@ -150,6 +150,7 @@ struct add_in_teams {
 
 // The host calls what a GPU gets by an overload, so that it is tested everywhere.
 TEST(WideSums, SeveralResultsOfTeamsAreReducedApartOrByKokkos) {
+  SKIP_UNLESS_TEAMS_REDUCE();
   sum_of_eight sum;
   int last = 0;
   fa::exact_sum<float> small;

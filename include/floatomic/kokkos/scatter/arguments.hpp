@@ -74,7 +74,7 @@ auto as_reducer(Result& result) {
   if constexpr (compiles<reducer_members, std::remove_const_t<Result>>) {
     return result;
   } else {
-    const auto sum = [&] {
+    auto sum = [&] {
       if constexpr (Kokkos::is_view<std::remove_const_t<Result>>::value) {
         return implied_sum<typename Result::value_type, typename Result::memory_space>(result);
       } else {

@@ -114,6 +114,8 @@ struct lent_cells {
         } else if (T* const row = thread_tables<T>::in(to.table, row_start)) {
           update<By, thread_scope>(row, x);
         } else {
+          // Where GCC knows that there are no pages but not the route, it would warn of this call.
+          if (to.pages == nullptr) __builtin_unreachable();
           to.pages->template contribute<By>(row_start, in_row, x);
         }
       }

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 #pragma once
 
+#include <floatomic/detail/base/compiles.hpp>
 #include <floatomic/kokkos/scatter/blocks/block_kernel.hpp>
 #include <floatomic/kokkos/scatter/blocks/stopwatch.hpp>
 #include <floatomic/kokkos/scatter/reproducible/reproducible_overloads.hpp>  // A call sees only earlier ones.
@@ -14,6 +15,7 @@
 #include <cstdint>
 #include <limits>
 #include <string>
+#include <utility>
 
 // The ways to start a kernel. For a block_kernel, a launcher says what the GPU offers, and then
 // runs a plan that was made from that.
@@ -29,6 +31,19 @@ void launch_by_kokkos(const std::string& label, const Policy& policy, const Kern
   }
 }
 
+template <class Space>
+using sycl_queue_of = decltype(std::declval<const Space&>().sycl_queue());
+
+// On SYCL's CPU device, Kokkos 4.7 gives wrong results for any reduction over a TeamPolicy.
+template <class Space>
+bool can_reduce_teams([[maybe_unused]] const Space& space) {
+  if constexpr (compiles<sycl_queue_of, Space>) {
+    return !space.sycl_queue().get_device().is_cpu();
+  } else {
+    return true;
+  }
+}
+
 // Kokkos' teams serve every space, and reductions, but with at most 48 KB on CUDA.
 template <class Space, class Kernel, bool Reduces, class = void>
 struct block_launcher {
@@ -41,7 +56,8 @@ struct block_launcher {
     const int threads = runs_on_host<Space> ? std::min(2, all_threads) : 256;
     const auto scratch = static_cast<std::size_t>(team_policy::scratch_size_max(0));
     const std::size_t for_reducers = Reduces ? 8 << 10 : 0;
-    return {threads, scratch - for_reducers, 1, all_threads,
+    const bool can_launch = !Reduces || detail::can_reduce_teams(space);
+    return {threads, can_launch ? scratch - for_reducers : 0, 1, all_threads,
             std::numeric_limits<std::size_t>::max()};
   }
 
