@@ -1,4 +1,4 @@
-add_executable(sycl_folding folding.cpp)
+add_executable(sycl_folding folding.cpp halves.cpp)
 target_link_libraries(sycl_folding PRIVATE floatomic_test_base GTest::gtest_main)
 
 # The shared body on one subject for each path, as a CPU device takes seconds to compile each.

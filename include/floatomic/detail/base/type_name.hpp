@@ -32,6 +32,12 @@ constexpr bool name_starts_with(std::string_view start) {
 }
 
 template <class T>
+constexpr bool name_ends_with(std::string_view end) {
+  const std::string_view name = qualified_name<T>();
+  return name.size() >= end.size() && name.substr(name.size() - end.size()) == end;
+}
+
+template <class T>
 constexpr bool is_named(std::string_view name) {
   return qualified_name<T>() == name;
 }

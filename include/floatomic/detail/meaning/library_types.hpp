@@ -5,17 +5,25 @@
 #include <floatomic/detail/base/compiles.hpp>
 #include <floatomic/detail/base/type_name.hpp>
 
+#include <string_view>
 #include <type_traits>
 
-// The types of CUDA, HIP, Kokkos and Sacado that have a meaning of their own here. Each is known by
-// its name and its shape, and so needs none of their headers.
+// The types of CUDA, HIP, SYCL, Kokkos and Sacado that have a meaning of their own here. Each is
+// known by its name and its shape, and so needs none of their headers.
 namespace floatomic::detail {
 
+// SYCL's types lie in inner namespaces that change with its version.
 template <class T>
-inline constexpr bool is_vendor_half = is_named<T>("__half");
+constexpr bool is_from_sycl(std::string_view last_part) {
+  return name_starts_with<T>("sycl::") && name_ends_with<T>(last_part);
+}
+
+template <class T>
+inline constexpr bool is_vendor_half = is_named<T>("__half") || is_from_sycl<T>("::half");
 template <class T>
 inline constexpr bool is_vendor_bfloat =
-    is_named<T>("__nv_bfloat16") || is_named<T>("__hip_bfloat16") || is_named<T>("hip_bfloat16");
+    is_named<T>("__nv_bfloat16") || is_named<T>("__hip_bfloat16") || is_named<T>("hip_bfloat16") ||
+    is_from_sycl<T>("::bfloat16");
 
 // Not every compiler or pass has this type, and no macro says reliably which do.
 template <class T>
