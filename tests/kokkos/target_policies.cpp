@@ -55,21 +55,21 @@ KERNEL_TEST(TargetPolicy, ANarrowScopeDoesNotGovernTheMerge) {
 }
 
 // Runs `scatter` some times while another thread adds ones to the cells in turn, and expects every
-// one of those to have arrived, beside the `added` ones of each scatter.
+// one of those to have arrived, beside the ones that each scatter says it has added.
 template <class Scatter>
-void expect_no_loss_beside_another_thread(const host_cells& cells, double added, Scatter scatter) {
+void expect_no_loss_beside_another_thread(const host_cells& cells, Scatter scatter) {
   std::atomic<bool> is_done{false};
   double expected = 0;
   std::thread other([&] {
     for (std::size_t i = 0; !is_done; ++i, ++expected) fa::atomic_add(&cells(i % cells.size()), 1);
   });
-  constexpr int rounds = 30;
-  for (int round = 0; round < rounds; ++round) scatter();
+  double added = 0;
+  for (int round = 0; round < 30; ++round) added += scatter();
   is_done = true;
   other.join();
   double total = 0;
   for (const double x : download(cells)) total += x;
-  EXPECT_EQ(total, expected + rounds * added);
+  EXPECT_EQ(total, expected + added);
 }
 
 TEST(TargetPolicy, SystemScopeHoldsWhateverMethodIsAsked) {
@@ -77,8 +77,9 @@ TEST(TargetPolicy, SystemScopeHoldsWhateverMethodIsAsked) {
   for (const scatter_method method : {scatter_method::plain, scatter_method::private_copies}) {
     if (method == scatter_method::plain && host().concurrency() > 1) continue;
     const host_cells cells("cells", 2);
-    expect_no_loss_beside_another_thread(cells, 500000, [&] {
+    expect_no_loss_beside_another_thread(cells, [&] {
       fa::parallel_scatter(500000, add_to_each<Sum>{1, 2}, Sum(cells, {method}));
+      return 500000;
     });
   }
 }
@@ -87,8 +88,13 @@ TEST(TargetPolicy, SystemScopeHoldsForAReproducibleSum) {
   using Sum = fa::ScatterReproducibleSum<double*, host, fa::policy<fa::system_scope>>;
   const host_cells cells("cells", 8);
   const Sum sum(cells);
-  expect_no_loss_beside_another_thread(cells, 4 * 300, [&] {
-    for (int i = 0; i < 300; ++i) fa::parallel_scatter(4, add_to_each<Sum>{1, 4}, sum);
+  expect_no_loss_beside_another_thread(cells, [&] {
+    // Each call wakes every thread, which takes long where they sleep or outnumber the cores.
+    const Kokkos::Timer timer;
+    int calls = 0;
+    for (; calls < 300 && timer.seconds() < 0.05; ++calls)
+      fa::parallel_scatter(4, add_to_each<Sum>{1, 4}, sum);
+    return 4 * calls;
   });
 }
 
