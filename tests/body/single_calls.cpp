@@ -84,7 +84,9 @@ struct SingleCalls : subject_test {
       const outcome result = run(s, cells, actions, how);
       for (std::size_t i = 0; i < cells.size(); ++i) {
         const value after = expected_after(s, what, cells[i], actions[i].operand);
-        if (may_flush(s, what, {cells[i], actions[i].operand, after})) continue;
+        // Fast math may multiply by the divisor's reciprocal instead.
+        const value reciprocal{operation_of(what) == call::div ? 1 / actions[i].operand[0] : 0};
+        if (may_flush(s, what, {cells[i], actions[i].operand, after, reciprocal})) continue;
         const value returned = returns_old(what)   ? cells[i]
                                : returns_new(what) ? after
                                                    : result.returned[i];

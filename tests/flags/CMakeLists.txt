@@ -18,8 +18,7 @@ if(NOT FLOATOMIC_GPU)
   # Linking with -ffast-math also makes the processor flush subnormals.
   set(fast_math -ffast-math $<$<CXX_COMPILER_ID:Clang,AppleClang>:-fno-finite-math-only>)
   add_flags_test("" unoptimised_test -O0)
-  # Quotients are compared exactly, so they must not become products with a reciprocal.
-  add_flags_test("" fast_math_test -O2 ${fast_math} -fno-reciprocal-math)
+  add_flags_test("" fast_math_test -O2 ${fast_math})
   set_target_properties(unoptimised_test PROPERTIES EXPORT_COMPILE_COMMANDS ON)
   add_flags_test(sanitizers address_test
     -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all)
