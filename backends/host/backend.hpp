@@ -17,7 +17,8 @@ namespace floatomic::detail {
 // While the losers pause, the winner keeps the cache line and gets through many updates.
 class pause_backoff : public no_backoff {
  public:
-  FLOATOMIC_FUNCTION bool after_failure() {
+  // If this were a call, the count would live in memory, and each CAS would wait for its store.
+  __attribute__((always_inline)) FLOATOMIC_FUNCTION bool after_failure() {
     pause(pauses_);
     if (pauses_ < 1024) pauses_ *= 2;
     return false;
