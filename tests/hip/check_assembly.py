@@ -10,6 +10,8 @@ import subprocess
 import sys
 from typing import NamedTuple
 
+from clang_facts import ONLY_SUMS, ONLY_SUMS_PROBE
+
 # From AMD's instruction set manuals and its table of atomics on fine-grained memory.
 GLOBAL_ADDS: dict[str, set[str]] = {
     "gfx908": {"float"},  # It cannot return the old value.
@@ -33,10 +35,7 @@ PRELUDE = """#include <floatomic/atomic.hpp>
 using namespace floatomic;
 struct pair { float x, y; };
 using with_index = indexed<float, int>;
-#if __has_extension(clang_atomic_attributes) && __clang_major__ < 22
-__device__ int flags_speak_only_of_sums;
-#endif
-"""
+""" + ONLY_SUMS_PROBE
 # The scatters' rows, and their cache in LDS.
 ROWS = """extern "C" __global__ void rows(double* cells, const unsigned* index, double x) {
   using S = detail::settings<coarse_grained>;
@@ -174,8 +173,7 @@ def main() -> int:
 
     def is_unsafe(probe: Probe) -> bool:
         is_sum = bool(re.search("add|sub", probe.operation))
-        return "-munsafe-fp-atomics" in command and (
-            is_sum or "flags_speak_only_of_sums" not in assembly)
+        return "-munsafe-fp-atomics" in command and (is_sum or ONLY_SUMS not in assembly)
 
     report = [f"{probe} {fault}" for i, probe in enumerate(PROBES)
               for fault in faults(probe, kernels[str(i)], target, is_unsafe(probe))]

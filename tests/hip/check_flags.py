@@ -11,6 +11,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+from clang_facts import ONLY_SUMS, ONLY_SUMS_PROBE
+
 CALLS = """#include <floatomic/atomic.hpp>
 __global__ void calls(float* floats, double* doubles, float x) {
   floatomic::atomic_add(floats, x);
@@ -54,11 +56,7 @@ def library_symbols(*flags: str) -> set[str]:
 
 def main() -> int:
     shared = library_symbols() & library_symbols(UNSAFE)
-    # Such a Clang cannot turn an integer min or max into a loop, so the library never asks for one.
-    only_sums = "only_sums" in compiled("""
-#if __has_extension(clang_atomic_attributes) && __clang_major__ < 22
-__attribute__((device)) int only_sums;
-#endif""", MI200)
+    only_sums = ONLY_SUMS in compiled(ONLY_SUMS_PROBE, MI200)
     instructions = {"add_f32", "add_f64"} | (set() if only_sums else {"smax", "umin"})
     holds = {
         "no flag gives CAS": not beyond_cas(),
