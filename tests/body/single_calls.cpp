@@ -85,7 +85,8 @@ struct SingleCalls : subject_test {
       for (std::size_t i = 0; i < cells.size(); ++i) {
         const value after = expected_after(s, what, cells[i], actions[i].operand);
         // Fast math may multiply by the divisor's reciprocal instead.
-        const value reciprocal{operation_of(what) == call::div ? 1 / actions[i].operand[0] : 0};
+        const bool may_invert = s.has_fast_math && operation_of(what) == call::div;
+        const value reciprocal{may_invert ? 1 / actions[i].operand[0] : 0};
         if (may_flush(s, what, {cells[i], actions[i].operand, after, reciprocal})) continue;
         const value returned = returns_old(what)   ? cells[i]
                                : returns_new(what) ? after

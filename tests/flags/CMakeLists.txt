@@ -18,7 +18,7 @@ if(NOT FLOATOMIC_GPU)
   # Linking with -ffast-math also makes the processor flush subnormals.
   set(fast_math -ffast-math $<$<CXX_COMPILER_ID:Clang,AppleClang>:-fno-finite-math-only>)
   add_flags_test("" unoptimised_test -O0)
-  add_flags_test("" fast_math_test -O2 ${fast_math})
+  add_flags_test("" fast_math_test -O2 ${fast_math} -DHAS_FAST_MATH)
   set_target_properties(unoptimised_test PROPERTIES EXPORT_COMPILE_COMMANDS ON)
   add_flags_test(sanitizers address_test
     -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all)
@@ -36,7 +36,7 @@ if(NOT FLOATOMIC_GPU)
   floatomic_add_test(exact_steps_test exact_steps_test)
 elseif(FLOATOMIC_PLAIN_NVCC)
   add_flags_test(gpu debug_test -G)
-  add_flags_test(gpu fast_math_test --use_fast_math)
+  add_flags_test(gpu fast_math_test --use_fast_math -DHAS_FAST_MATH)
 
   add_dependencies(gpu_checks core_test)
   floatomic_add_check(gpu body_on_gpu core_test --gpu)

@@ -53,6 +53,7 @@ struct subject {
   std::size_t size, alignment;
   policy_facts policy;
   bool on_gpu;
+  bool has_fast_math;
   std::vector<memory> memories;  // Those that threads share.
   void (*execute)(job&);
 
