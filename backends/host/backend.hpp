@@ -16,28 +16,25 @@ namespace floatomic::detail {
 #if defined(__x86_64__)
 // While the losers pause, the winner keeps the cache line and gets through many updates. Their
 // guesses go stale meanwhile, so a thread that always paused would never win against one that
-// stays busy. Once the pauses are at their longest, most tries therefore follow at once.
+// stays busy. After some milliseconds it therefore stops pausing. Sooner, and the losers would come
+// back so often that nobody keeps the line.
 class pause_backoff : public no_backoff {
  public:
   // If this were a call, the count would live in memory, and each CAS would wait for its store.
   __attribute__((always_inline)) FLOATOMIC_FUNCTION bool after_failure() {
-    if (failures_ < doublings) {
-      pause(shortest << failures_);
-    } else if (failures_ % tries_in_a_row == doublings) {
-      pause(shortest << doublings);
-    }
-    ++failures_;
+    if (pauses_ < patience) pause(pauses_++);
     return false;
   }
 
  private:
   // Inlined, this loop slows down the CAS that succeeds at once.
-  static __attribute__((noinline, cold)) FLOATOMIC_FUNCTION void pause(unsigned count) {
+  static __attribute__((noinline, cold)) FLOATOMIC_FUNCTION void pause(unsigned earlier_pauses) {
+    const unsigned count = 16U << (earlier_pauses < 6 ? earlier_pauses : 6);
     for (unsigned i = 0; i < count; ++i) asm volatile("pause");
   }
 
-  static constexpr unsigned shortest = 16, doublings = 6, tries_in_a_row = 64;
-  unsigned failures_ = 0;
+  static constexpr unsigned patience = 100;
+  unsigned pauses_ = 0;
 };
 
 // The compiler would supply a CAS loop.

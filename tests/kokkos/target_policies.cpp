@@ -89,7 +89,7 @@ TEST(TargetPolicy, SystemScopeHoldsForAReproducibleSum) {
   const host_cells cells("cells", 8);
   const Sum sum(cells);
   expect_no_loss_beside_another_thread(cells, [&] {
-    // Each call wakes every thread, which takes long where they sleep or outnumber the cores.
+    // A call may wait some milliseconds for each cell that the other thread keeps busy.
     const Kokkos::Timer timer;
     int calls = 0;
     for (; calls < 300 && timer.seconds() < 0.05; ++calls)
