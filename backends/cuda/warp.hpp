@@ -83,11 +83,13 @@ class guessing_warp : public Warp {
   static FLOATOMIC_FUNCTION sorting how_to_sort(mask lanes, std::uint32_t word,
                                                 std::uint32_t neighbours_word, unsigned size,
                                                 bool is_row) {
+    // This case is asked about first, as memory is quickest at it and any delay shows.
+    const bool are_close = !are_apart(lanes, word, neighbours_word, 32 * size);
+    if (are_close && 4 * fewest_cells(lanes, word, size) > 3 * Warp::count(lanes))
+      return sorting::none;
     if (Warp::reduces && repeat_often(lanes, word)) return sorting::by_match;
     if (lanes != all && !is_row) return sorting::none;
-    const bool pays = are_apart(lanes, word, neighbours_word, 256 * size) ||
-                      (!are_apart(lanes, word, neighbours_word, 32 * size) &&
-                       4 * fewest_cells(lanes, word, size) <= 3 * Warp::count(lanes));
+    const bool pays = are_close || are_apart(lanes, word, neighbours_word, 256 * size);
     return pays ? sorting::by_votes : sorting::none;
   }
 

@@ -77,7 +77,8 @@ struct warp_instructions {
     return word;
   }
 
-  static FLOATOMIC_DEVICE bool all_match(mask lanes, word64 word) {
+  template <class Word>
+  static FLOATOMIC_DEVICE bool all_match(mask lanes, Word word) {
     int are_same;
     __match_all_sync(lanes, word, &are_same);
     return are_same != 0;

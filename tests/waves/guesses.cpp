@@ -5,6 +5,7 @@
 #include "waves/wave.hpp"
 
 #include <gtest/gtest.h>
+#include <floatomic/detail/lanes/gather.hpp>
 
 #include <set>
 #include <vector>
@@ -71,6 +72,21 @@ TEST(Guesses, FewCellsAreMatchedAndFarOnesVotedOn) {
   EXPECT_EQ(answer(how, scattered), sorting::by_votes);
   EXPECT_EQ(answer(how, scattered, full_warp >> 1), sorting::none);
   for (const pattern cells : {reversed, permuted}) EXPECT_EQ(answer(how, cells), sorting::none);
+}
+
+TEST(Guesses, LanesThatHavePartedFoldAnAddOnlyIfManyShare) {
+  namespace detail = floatomic::detail;
+  const auto folds = [](const float* cell) {
+    using form = detail::by_value<detail::add_op, detail::settings<>, float>;
+    const detail::meeting<sm_90> met{sm_90::active(), sm_90::id()};
+    detail::group_links links{met.nobody(), met.id};
+    float value = 1;
+    return detail::gather<form, true>(met, detail::key_of(cell), value, links);
+  };
+  EXPECT_TRUE(answer(folds, one_duplicate));
+  EXPECT_FALSE(answer(folds, one_duplicate, full_warp >> 1));
+  for (const pattern cells : {one_cell, in_runs, scattered_and_few})
+    EXPECT_TRUE(answer(folds, cells, full_warp >> 1));
 }
 
 TEST(Guesses, FewCellsRepeatOftenWhereverTheyLie) {

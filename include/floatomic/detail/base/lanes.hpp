@@ -15,6 +15,7 @@
 //   void sync(mask)               orders memory accesses among the lanes
 //   int highest(mask), int count(mask)
 // If `matches`:
+//   uint32_t shuffle_up(mask, uint32_t)   the word of the lane below; lane 0 gets its own
 //   mask match(mask, uint32_t)    the lanes with the same word
 //   mask alike(mask, uint32_t)    the lanes whose word is 0 if this one is, or
 //                                 not 0 if this one is not; bits outside the mask mean nothing
@@ -27,7 +28,7 @@
 // If `reduces`:
 //   uint32_t greatest(mask, uint32_t)
 // If either:
-//   bool all_match(mask, word64)
+//   bool all_match(mask, uint32_t or word64)
 //
 // Lanes may split and regroup between any two of these calls. So every lane of a mask must reach
 // every call made with that mask, and a branch around such a call may depend only on the mask or

@@ -1,8 +1,7 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 #pragma once
 
-#include <floatomic/detail/lanes/guess.hpp>
-#include <floatomic/detail/lanes/scan.hpp>
+#include <floatomic/detail/lanes/gather.hpp>
 
 #include <cstdint>
 
@@ -18,7 +17,7 @@ namespace floatomic::detail {
 //  1. If `When` says so, guess whether enough lanes share cells to be worth it (guess.hpp). If not,
 //     each lane is a group of its own, and nothing more is spent.
 //  2. Meet: read which lanes are here together (meeting.hpp).
-//  3. Sort those into groups by cell (groups.hpp), and combine each group's values (scan.hpp).
+//  3. Sort those into groups by cell, and combine each group's values (gather.hpp).
 //  4. The leader of each group updates the cell. That is the caller's step.
 //  5. Each lane works out its old value: the leader's, combined with the values of the lanes that
 //     count as earlier.
@@ -61,9 +60,7 @@ class lane_fold {
     links_.leader = met_.id;
     const cell_key key = detail::key_of(cell, stride);
     constexpr bool is_hasty = When == folding::always;
-    has_groups_ = met_.is_full()
-                      ? detail::gather<Form, is_hasty, Returns>(met_.as_full(), key, total_, links_)
-                      : detail::gather<Form, is_hasty, Returns>(met_, key, total_, links_);
+    has_groups_ = detail::gather<Form, is_hasty, Returns>(met_, key, total_, links_);
   }
 
   // Whether this lane must update the cell, with total().

@@ -25,7 +25,12 @@ namespace floatomic::detail {
 struct cell_key {
   std::uint32_t low;
   word64 rest;
-  unsigned cell_size;  // For the guesses.
+  unsigned cell_size;
+
+  template <class Value>
+  FLOATOMIC_FUNCTION bool names_row() const {
+    return sizeof(Value) > cell_size;
+  }
 };
 
 // `stride` tells apart rows that begin at one cell.
@@ -33,6 +38,14 @@ template <class Cell>
 FLOATOMIC_FUNCTION cell_key key_of(const Cell* cell, std::uint32_t stride = 0) {
   const word64 address = reinterpret_cast<std::uintptr_t>(cell);
   return {static_cast<std::uint32_t>(address), address >> 32 | word64{stride} << 32, sizeof(Cell)};
+}
+
+// Whether the lanes' keys differ in no more than their low words.
+template <class Value, class Lanes>
+FLOATOMIC_FUNCTION bool agree_on_rest(meeting<Lanes> met, cell_key key) {
+  // A single cell has no stride, and half the bits are compared sooner.
+  return key.names_row<Value>() ? met.agree_on(key.rest)
+                                : met.agree_on(static_cast<std::uint32_t>(key.rest));
 }
 
 // A lane's place in its group, which is a list that ends at the leader. An elected leader
@@ -78,5 +91,29 @@ struct runs {
             Lanes::highest(bucket & before_next_run)};
   }
 };
+
+template <class Lanes>
+FLOATOMIC_FUNCTION runs<Lanes> runs_in_buckets(meeting<Lanes> met, sorting sorts,
+                                               std::uint32_t word) {
+  return {met,
+          sorts == sorting::by_match ? Lanes::match(met.lanes, word)
+                                     : detail::bucket_by_votes(met, word),
+          word};
+}
+
+// What `runs::links` gives for a full warp in one bucket, but sooner. Without NamesLeader, a lane
+// learns only whether it leads.
+template <bool NamesLeader, class Lanes>
+FLOATOMIC_FUNCTION group_links links_in_full_warp(meeting<Lanes> met, typename Lanes::mask starts) {
+  const auto followers = ~starts >> met.id;  // From this lane on, those that continue a run.
+  const int previous = (followers & 1U) != 0 ? met.id - 1 : met.nobody();
+  if constexpr (NamesLeader) {
+    // Adding 1 carries through the lanes that follow this one in its run.
+    const auto later = followers >> 1;
+    return {previous, met.id + Lanes::highest((later + 1) ^ later)};
+  } else {
+    return {previous, (followers & 2U) == 0 ? met.id : met.nobody()};
+  }
+}
 
 }  // namespace floatomic::detail

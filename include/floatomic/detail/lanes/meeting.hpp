@@ -39,7 +39,8 @@ struct meeting {
     return detail::from_bytes<T>(words);
   }
 
-  FLOATOMIC_FUNCTION bool agree_on(word64 word) const {
+  template <class Word>
+  FLOATOMIC_FUNCTION bool agree_on(Word word) const {
     if constexpr (Lanes::matches || Lanes::reduces) {
       return Lanes::all_match(lanes, word);
     } else {

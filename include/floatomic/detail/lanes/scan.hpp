@@ -37,13 +37,12 @@ FLOATOMIC_FUNCTION T scan_groups(meeting<Lanes> met, const T& value, int previou
 // Runs in a full warp. The same scan, but each lane knows its sources without asking.
 template <class Form, class Lanes, class T>
 FLOATOMIC_FUNCTION T scan_runs(meeting<Lanes> met, const T& value, typename Lanes::mask starts) {
-  const int place_in_run = met.id - Lanes::highest(starts & (met.lower_lanes() << 1 | 1));
   auto total = Form::encode(value);
   auto are_reached = ~starts;  // The lanes that lie `reach` or more into their run.
   FLOATOMIC_UNROLL
   for (int reach = 1; reach < met.width; reach *= 2) {
     const auto earlier = met.read_from(met.id - reach, total);
-    if (place_in_run >= reach) total = Form::join(earlier, total);
+    if ((are_reached >> met.id & 1U) != 0) total = Form::join(earlier, total);
     are_reached &= are_reached << reach;
     if (are_reached == 0) break;
   }
@@ -82,49 +81,6 @@ FLOATOMIC_FUNCTION group_links elect_winner(meeting<Lanes> met, const T& value) 
   if constexpr (Form::has_tie_key) wins = detail::has_greatest(met, Form::tie_key(value), wins);
   const int winner = Lanes::highest(met.voters(wins));
   return {winner == met.id ? met.nobody() : winner, winner};
-}
-
-// Groups the lanes by key, and establishes the invariant in `value` and `links`. Returns false, in
-// all lanes alike, if it formed no groups and changed nothing. Otherwise it has synchronised the
-// lanes, so that what each wrote earlier precedes the update that its leader makes for it.
-// Without Returns, only the leaders' totals count.
-// IsHasty says that duplicates cost so little that it is better to miss a few than to take long.
-template <class Form, bool IsHasty, bool Returns = true, class Lanes, class T>
-FLOATOMIC_FUNCTION bool gather(meeting<Lanes> met, cell_key key, T& value, group_links& links) {
-  if constexpr (Form::has_keys && Lanes::reduces) {
-    if (met.agree_on(key.rest << 32 | key.low)) {  // A min or max has no rows, and so no stride.
-      met.sync();
-      links = detail::elect_winner<Form>(met, value);
-      return true;
-    }
-  }
-  const bool may_group = met.agree_on(key.rest);
-  runs<Lanes> found(met, met.lanes, key.low);
-  sorting sorts = sorting::none;
-  if constexpr (Lanes::matches) {
-    if (met.any(key.low < found.neighbours_word)) {
-      sorts = IsHasty ? Lanes::how_to_sort(met.lanes, key.low, found.neighbours_word, key.cell_size,
-                                           sizeof(T) > key.cell_size)
-                      : sorting::by_match;
-    }
-    if (sorts != sorting::none) {
-      found = {met,
-               sorts == sorting::by_match ? Lanes::match(met.lanes, key.low)
-                                          : detail::bucket_by_votes(met, key.low),
-               key.low};
-    }
-  }
-  if (found.starts == met.lanes || !may_group) return false;
-  links = found.links(met);
-  met.sync();
-  if (sorts != sorting::none || !met.is_full()) {
-    value = detail::scan_groups<Form>(met, value, links.previous);
-  } else if (found.starts == 1) {
-    value = detail::scan_full_warp<Form, Returns>(met, value);
-  } else {
-    value = detail::scan_runs<Form>(met, value, found.starts);
-  }
-  return true;
 }
 
 // After the leaders' updates: gives each lane its old value, from what its leader `found` and the

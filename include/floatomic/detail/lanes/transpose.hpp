@@ -1,8 +1,7 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 #pragma once
 
-#include <floatomic/detail/lanes/guess.hpp>
-#include <floatomic/detail/lanes/scan.hpp>
+#include <floatomic/detail/lanes/gather.hpp>
 
 // Transposition: adds rows of neighbouring cells in a fraction of the requests to memory.
 //

@@ -8,9 +8,9 @@
 // The short way for the commonest update on a GPU: a native float add in global memory.
 //
 // It folds lanes as lane_fold does (lanes/fold.hpp), with two savings. An add always writes, and
-// memory takes longer for that than the lanes do to look for their groups, so there is no guess.
-// And nothing here waits for another thread, so the bare mask will do, which is as quick to use as
-// a constant one. Every lane that calls these must have its cells in global memory.
+// memory takes longer for that than the lanes do to look for their groups, so a full warp makes no
+// guess. And nothing here waits for another thread, so the bare mask will do, which needs no
+// checks. Every lane that calls these must have its cells in global memory.
 namespace floatomic::detail {
 
 template <class Call>
@@ -46,11 +46,16 @@ FLOATOMIC_FUNCTION pack<Member, Count> add_row_in_global(Member* first, std::uin
   constexpr update_plan chosen = plan_of<Call, row>();
   const meeting<lanes> met{lanes::bare_active(), lanes::id()};
   group_links links{met.nobody(), met.id};
-  detail::gather<form, true, Call::returns>(met, detail::key_of(first, stride), values, links);
+  const cell_key key = detail::key_of(first, stride);
+  constexpr bool transposes = chosen.takes == strategy::transposed;
+  const bool will_transpose = transposes && !met.any(stride != 1);
+  // A transposed row is one request, so lanes that have parted fold it as seldom as a single cell.
+  if (!will_transpose || met.is_full() || detail::repeat_often(met, key.low))
+    detail::gather<form, true, Call::returns>(met, key, values, links);
   const bool leads = links.leader == met.id;
-  if constexpr (chosen.takes == strategy::transposed) {
+  if constexpr (transposes) {
     constexpr int few_rows = 6;  // Memory serves these sooner than the lanes could share them out.
-    if (lanes::count(met.voters(leads)) > few_rows && !met.any(stride != 1)) {
+    if (will_transpose && lanes::count(met.voters(leads)) > few_rows) {
       detail::transpose_and_add(met, leads ? first : nullptr, values, issue_global_add<Call>{});
       return values;
     }
