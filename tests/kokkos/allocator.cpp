@@ -12,7 +12,9 @@ std::atomic<std::size_t> allocated_bytes{0}, limit{SIZE_MAX};
 
 }  // namespace allocator
 
-// The standard library's other forms of `new` and `delete` call these.
+// The standard library's other forms of `new` and `delete` call these. nvcc would also
+// compile them for the GPU, which has an allocator of its own.
+#ifndef __CUDA_ARCH__
 
 void* operator new(std::size_t bytes, std::align_val_t alignment) {
   void* block = nullptr;
@@ -34,3 +36,5 @@ void operator delete(void* block, std::align_val_t /*alignment*/) noexcept { std
 void operator delete(void* block, std::size_t /*bytes*/, std::align_val_t /*alignment*/) noexcept {
   std::free(block);
 }
+
+#endif
