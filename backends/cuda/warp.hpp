@@ -108,8 +108,9 @@ class guessing_warp : public Warp {
   static FLOATOMIC_FUNCTION bool looks_crowded(const void* cell, unsigned size) {
     const mask lanes = Warp::bare_active(), below = lanes & ((1U << Warp::id()) - 1);
     const std::uint32_t word = low_word(cell);
-    const std::uint32_t previous =
-        Warp::shuffle(lanes, word, below != 0 ? Warp::highest(below) : Warp::id());
+    // Outside the choice, which then needs no branch: napping lanes could merge at its end.
+    const int nearest = Warp::highest(below | 1U), own = Warp::id();
+    const std::uint32_t previous = Warp::shuffle(lanes, word, below != 0 ? nearest : own);
     const bool ascends = Warp::ballot(lanes, word > previous) != 0;
     const bool descends = Warp::ballot(lanes, word < previous) != 0;
     if (!ascends || !descends) return ascends == descends && Warp::count(lanes) > 1;

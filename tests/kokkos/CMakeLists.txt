@@ -3,6 +3,7 @@ add_executable(kokkos_test
   reducers.cpp scatter.cpp reproducible.cpp
   reproducible_view.cpp nested_sums.cpp wide_sums.cpp
   scatter_arguments.cpp target_policies.cpp threads.cpp cost_model.cpp block_methods.cpp
+  lanes_out_of_step.cpp
   scatter_view.cpp scatter_view_sequences.cpp memory_grain.cpp)
 target_link_libraries(kokkos_test PRIVATE floatomic_test_body)
 

@@ -3,6 +3,7 @@
 // Rows, block copies and block caches against a serial loop, on seeded random shapes. On a host the
 // GPU's kernel runs on small teams.
 
+#include "kokkos/on_blocks.hpp"
 #include "kokkos/support.hpp"
 
 #include <floatomic/scatter_view.hpp>
@@ -123,15 +124,6 @@ class random_problem {
   Kokkos::View<stretch<T>*> stretches_there_;
   Kokkos::View<int*> list_starts_there_;
 };
-
-template <class Functor, class... Targets>
-scatter_method scatter_on_blocks(int points, const Functor& functor, const Targets&... targets) {
-  const std::string label = "test";
-  const Kokkos::RangePolicy<> range(0, points);
-  return [&](auto&&... jobs) {
-    return fa::detail::scatter_driver(label, range, functor).run_on_blocks(jobs...);
-  }(make_job(targets, space())...);
-}
 
 constexpr unsigned seeds = 24;
 

@@ -91,8 +91,9 @@ struct row_cache {
       if (!row.fold(met, array + offset, stride, passes_by)) entry = folded_away;
       if (!passes_by) {
         if (entry == missed) entry = find_entry(offset);
-        // Lanes that are here for another table make the count wrong, which costs only time.
-        const auto missers = met.voters(entry == missed);
+        // The lanes have parted in find_entry, so their mask is read anew (base/lanes.hpp). Lanes
+        // that are here for another table make the count wrong, which costs only time.
+        const auto missers = lanes::ballot(lanes::bare_active(), entry == missed);
         if (missers != 0 && met.id == lanes::highest(missers)) count_misses(lanes::count(missers));
       }
     }
