@@ -8,9 +8,9 @@
 //   int id()
 //   mask active()                 any set of lanes that are here together, this one included
 //   mask bare_active()            the same, and quicker to use, but only until a lane of it enters
-//                                 a loop that waits for another thread, as a CAS loop does. Nor may
-//                                 it outlast nested branches that part its lanes: where those end,
-//                                 lanes that an earlier wait left behind can join some of them
+//                                 a loop that waits for another thread, as a CAS loop does. Where a
+//                                 branch that parted its lanes ends, lanes that were napping can
+//                                 join them, so a mask that is read anew is safer there
 //   mask ballot(mask, bool)       the lanes of the mask that vote true
 //   uint32_t shuffle(mask, uint32_t, int source)   the word that lane `source` passes,
 //                                 counted modulo the lanes
