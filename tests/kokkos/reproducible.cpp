@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #include "kokkos/contributions.hpp"
+#include "kokkos/on_blocks.hpp"
 
 namespace kokkos_test {
 
@@ -183,13 +184,10 @@ KERNEL_TEST(ReproducibleKernel, ABlocksCacheChangesNoBit) {
     sums_into(direct).accumulate(space(),
                                  [&](const Sums::accessor& out) { launch_with(calls, body, out); });
     const Sums target = sums_into(cached);
-    const std::string label = "test";
-    const Kokkos::RangePolicy<> range(0, calls);
     int uses_of_cache = 0;
     for (int step = 0; step < (on_host ? 1 : 12); ++step) {
       Kokkos::deep_copy(cached, 0);
-      auto job = make_job(target, space());
-      const auto method = fa::detail::scatter_driver(label, range, body).run_on_blocks(job);
+      const auto method = scatter_on_blocks(calls, body, target);
       uses_of_cache += method == fa::scatter_method::private_pages ? 1 : 0;
       ASSERT_TRUE(same_bits(download(cached), download(direct)));
     }

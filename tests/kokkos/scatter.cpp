@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
+#include "kokkos/on_blocks.hpp"
 #include "kokkos/support.hpp"
 
 #include "harness/types.hpp"
@@ -221,12 +222,7 @@ KERNEL_TEST(Scatter, BlockCopiesWorkOnAnySpaceAndKeepAlignment) {
   const fa::scatter_options copies{scatter_method::private_copies};
   const Sum first(narrow, copies);
   const Wide second(wide, copies);
-  auto first_job = make_job(first, space());
-  auto second_job = make_job(second, space());
-  const std::string label = "test";
-  const Kokkos::RangePolicy<> range(0, 9001);
-  EXPECT_EQ(fa::detail::scatter_driver(label, range, body).run_on_blocks(first_job, second_job),
-            scatter_method::private_copies);
+  EXPECT_EQ(scatter_on_blocks(9001, body, first, second), scatter_method::private_copies);
   EXPECT_EQ(download(narrow)[0], 3001);
   EXPECT_EQ(download(narrow)[2], 3000);
   EXPECT_EQ(download(wide)[1].d, 18000);
