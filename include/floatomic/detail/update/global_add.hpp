@@ -30,10 +30,10 @@ FLOATOMIC_FUNCTION Number add_in_global(Number* cell, Number value) {
   group_links links{met.nobody(), met.id};
   const bool has_groups =
       detail::gather<form, true, Call::returns>(met, detail::key_of(cell), value, links);
+  // Leaving early keeps a double's kernel to 32 registers, the most at which a GPU runs full.
+  if (Call::returns && !has_groups) return issue_global_add<Call>{}(cell, value);
   const Number found = links.leader == met.id ? issue_global_add<Call>{}(cell, value) : value;
-  return !Call::returns || has_groups
-             ? detail::hand_out_old_values<form, Call::returns>(met, links, value, found)
-             : found;
+  return detail::hand_out_old_values<form, Call::returns>(met, links, value, found);
 }
 
 // The same for a row of cells, `stride` apart: a struct's members, or a row of an array.
