@@ -172,6 +172,14 @@ TEST(History, NoticesWhatOnlyTheSafePlanWouldShow) {
   EXPECT_EQ(slow_calls(history, 50, 1e-3, 2e-3), 0);
 }
 
+TEST(History, ANarrowWinIsCheckedAtOnce) {
+  for (const double safe_seconds : {1.0e-3, 1.2e-3}) {
+    method_history history(true);
+    slow_calls(history, 2, 1.2e-3, 1.1e-3);  // The first timed call is often a slow one.
+    EXPECT_EQ(slow_calls(history, 50, safe_seconds, 1.1e-3), 1) << safe_seconds;
+  }
+}
+
 TEST(History, NoiseCostsFewTrials) {
   method_history history;
   int slow = 0;

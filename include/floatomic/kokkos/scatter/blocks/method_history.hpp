@@ -75,13 +75,14 @@ class method_history {
     const double bold_share =
         in_use_ == daring::safe ? seconds_a_point / latest_ : latest_ / seconds_a_point;
     const bool wins = (bold_share < 0.97) == (in_use_ == daring::safe);
-    // One slow call can make the safe plan lose narrowly, so it soon gets a second chance.
-    times_until_trial_ = wins && bold_share > 0.7 ? 1 : 64;
+    // One slow call can make the safe plan lose narrowly, so it gets a second chance at once.
+    wants_trial_ = wins && in_use_ == daring::safe && bold_share > 0.7;
+    times_until_trial_ = 64;
     if (wins) in_use_ = other();
     // The very first trial was not set off by a change, so losing it shows no noise.
     patience_ = wins || settled_ == 0 ? 1 : std::min(2 * patience_, 16);
-    settled_ = wins ? seconds_a_point : latest_;
-    wants_trial_ = false;
+    if (wins) latest_ = seconds_a_point;
+    settled_ = latest_;
     changes_ = 0;
   }
 
