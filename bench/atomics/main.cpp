@@ -26,11 +26,14 @@ void add_row(const std::shared_ptr<arrays>& store, const std::string& type, op w
   for (const named_values& kind : kinds) {
     for (const pattern& where : patterns) {
       const std::string cell = row + kind.suffix + "/" + where.name;
+      // Kokkos 4 locks a value of 16 bytes, which takes a GPU minutes if the cells are few.
+      const bool omits_kokkos = on_gpu && value_size == 16 && what != op::add && where.slots <= 32;
       add_cell(cell, [=] {
         std::vector<trial> trials;
         trials.reserve(entrants.size());
         for (const entrant enter : entrants) {
           trial next = enter(*store, cell, kind.kind, where);
+          if (omits_kokkos && next.name == "Kokkos") continue;
           // A rate depends on the size of the run, so only those of the first one's size compare.
           if (trials.empty() || next.updates == trials[0].updates)
             trials.push_back(std::move(next));
