@@ -3,7 +3,7 @@
 # serves any Kokkos. Further arguments go to add_library.
 function(floatomic_add_kokkos_target backend problem_variable)
   set(${problem_variable} "" PARENT_SCOPE)
-  foreach(device OPENACC OPENMPTARGET)
+  foreach(device OPENACC OPENMPTARGET HPX)
     if(Kokkos_ENABLE_${device})
       set(${problem_variable} "floatomic does not support Kokkos' ${device} device. Set \
 Kokkos_ROOT to a Kokkos built for Serial, OpenMP, Threads, CUDA, HIP or SYCL." PARENT_SCOPE)

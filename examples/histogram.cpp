@@ -44,7 +44,7 @@ void with_reproducible_kernel(const Kokkos::View<double*>& histogram) {
 
 double reproducible_total(const Kokkos::View<double*>& histogram) {
   floatomic::exact_sum<double> total;
-  Kokkos::parallel_reduce(
+  floatomic::parallel_reduce(
       "total", bins,
       KOKKOS_LAMBDA(int i, floatomic::exact_sum<double>& sum) { sum += histogram(i); },
       floatomic::ReproducibleSum<double>(total));

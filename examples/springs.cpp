@@ -17,7 +17,7 @@ double with_scatter_views(const numbers& force, const numbers& tension) {
   auto forces = floatomic::create_scatter_view(force);
   auto tensions = floatomic::create_scatter_view<Kokkos::Experimental::ScatterMax>(tension);
   double energy = 0;
-  Kokkos::parallel_reduce(
+  floatomic::parallel_reduce(
       "springs", springs,
       KOKKOS_LAMBDA(int i, double& sum) {
         const auto f = forces.access();

@@ -29,7 +29,7 @@ include(Checks.cmake)
 
 add_subdirectory(body)
 add_subdirectory(core)
-foreach(folder flags headers host interleavings layers load misuse one_meaning operations proof sweep)
+foreach(folder flags headers host interleavings layers load misuse one_meaning operations planning proof sweep)
   add_subdirectory(${folder})
 endforeach()
 if(FLOATOMIC_PLAIN_NVCC)
@@ -39,6 +39,7 @@ add_subdirectory(matrix)
 add_subdirectory(exact_sum)
 if(TARGET floatomic::floatomic)
   add_subdirectory(kokkos)
+  add_subdirectory(random)
 endif()
 if(TARGET floatomic::mpi)
   add_subdirectory(mpi)
@@ -64,7 +65,7 @@ endif()
 
 # What `ctest -L kokkos` needs: the part of the suite that another Kokkos could change.
 add_custom_target(kokkos_programs)
-foreach(program kokkos_test kokkos_bounds_test kokkos_memory_test mpi_test mpi_misuse mpi_sum release_programs
+foreach(program kokkos_test kokkos_bounds_test kokkos_memory_test random_test mpi_test mpi_misuse mpi_sum release_programs
                 floatomic-info column_stats two_stream quick_start histogram springs max_by_magnitude)
   if(TARGET ${program})
     add_dependencies(kokkos_programs ${program})

@@ -17,11 +17,6 @@ struct cuda_block {
   __device__ int team_size() const { return static_cast<int>(blockDim.y); }
   __device__ int league_rank() const { return static_cast<int>(blockIdx.x); }
   __device__ void team_barrier() const { __syncthreads(); }
-  __device__ const cuda_block& team_shmem() const { return *this; }
-  __device__ void* get_shmem(std::size_t /*bytes*/) const {
-    extern __shared__ uint4 floatomic_scratch[];
-    return floatomic_scratch;
-  }
 };
 
 template <class Kernel>

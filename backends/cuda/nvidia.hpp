@@ -81,29 +81,33 @@ struct nvidia_primitives : basic_primitives {
     return static_cast<T*>(__cvta_global_to_generic(global_address(address)));
   }
 
-  template <class T>
-  static FLOATOMIC_DEVICE T* in_scratch(T* address) {
-    word64 offset;  // Opaque, or the compiler would cancel the two conversions.
-    asm("cvta.to.shared.u64 %0, %1;" : "=l"(offset) : "l"(address));
-    return static_cast<T*>(__cvta_shared_to_generic(offset));
-  }
-
   static constexpr bool addresses_scratch = true;
 
   static FLOATOMIC_DEVICE std::uint32_t load_scratch(const std::uint32_t* cell) {
-    return *static_cast<const volatile std::uint32_t*>(in_scratch(cell));
+    return *static_cast<const volatile std::uint32_t*>(cell);
   }
 
   static FLOATOMIC_DEVICE std::uint32_t compare_exchange_scratch(std::uint32_t* cell,
                                                                  std::uint32_t expected,
                                                                  std::uint32_t desired) {
-    return atomicCAS(in_scratch(cell), expected, desired);
+    return atomicCAS(cell, expected, desired);
   }
 
   template <class Number>
   static FLOATOMIC_DEVICE void add_scratch(Number* cell, Number value) {
-    atomicAdd(in_scratch(cell), value);
+    atomicAdd(cell, value);
   }
+
+  static constexpr bool has_tiles = true;
+
+  static FLOATOMIC_DEVICE char* scratch_end() {
+    extern __shared__ uint4 floatomic_scratch[];
+    unsigned bytes;
+    asm("mov.u32 %0, %%dynamic_smem_size;" : "=r"(bytes));
+    return reinterpret_cast<char*>(floatomic_scratch + bytes / sizeof(uint4));
+  }
+
+  static FLOATOMIC_DEVICE int thread_in_block() { return static_cast<int>(threadIdx.y); }
 
   // Not __isLocal, on which nvcc 13.0 can crash if a pointer may be either local or global.
   static FLOATOMIC_DEVICE bool is_on_stack(const void* address) {

@@ -12,9 +12,8 @@ namespace floatomic::detail {
 //
 // Each reads a mask once, or is given one, and branches only on that mask and on votes, so all
 // lanes of the mask run the same warp instructions. That holds even for lanes with different
-// arguments, which can meet here in code that is not inlined. No lane can leave or spin in between,
-// so the bare mask will do, and needs no checks. An answer is shared only by the lanes of that one
-// mask: the lanes that run together a moment later may hold different ones.
+// arguments, which can meet here in code that is not inlined. An answer is shared only by the
+// lanes of that one mask: the lanes that run together a moment later may hold different ones.
 //
 // Warp has the instructions of warp_instructions.hpp; a test supplies simulated ones.
 template <class Warp>
@@ -27,41 +26,44 @@ class guessing_warp : public Warp {
   // of a small array, put many on their neighbour's cell or a little below it.
   template <bool IsEager>
   static FLOATOMIC_FUNCTION bool glance(const void* cell, unsigned size) {
-    const mask lanes = Warp::bare_active();
-    const std::uint32_t word = low_word(cell), reach = IsEager || !Warp::reduces ? 0 : 64 * size;
-    const mask close =
-        Warp::ballot(lanes, Warp::shuffle_up(lanes, word) - word <= reach) & lanes << 1;
-    const std::uint32_t last = Warp::shuffle(lanes, word, Warp::highest(lanes));
-    if (Warp::count(Warp::ballot(lanes, word == last)) > 2) return true;
-    if constexpr (IsEager) {
-      return close != 0;
-    } else {
-      // Cells may be close and yet differ, as when reversed or permuted.
-      return 3 * Warp::count(close) > Warp::count(lanes) &&
-             4 * fewest_cells(lanes, word, size) <= 3 * Warp::count(lanes);
-    }
+    return detail::with_active_lanes<Warp>([=](mask lanes) {
+      const std::uint32_t word = low_word(cell), reach = IsEager || !Warp::reduces ? 0 : 64 * size;
+      const mask close =
+          Warp::ballot(lanes, Warp::shuffle_up(lanes, word) - word <= reach) & lanes << 1;
+      const std::uint32_t last = Warp::shuffle(lanes, word, Warp::highest(lanes));
+      if (Warp::count(Warp::ballot(lanes, word == last)) > 2) return true;
+      if constexpr (IsEager) {
+        return close != 0;
+      } else {
+        // Cells may be close and yet differ, as when reversed or permuted.
+        return 3 * Warp::count(close) > Warp::count(lanes) &&
+               4 * fewest_cells(lanes, word, size) <= 3 * Warp::count(lanes);
+      }
+    });
   }
 
   // Whether ten lanes share the cell of one near the middle. Memory takes a turn for each lane on
   // the busiest cell, and ten turns of an integer instruction last as long as a fold.
   static FLOATOMIC_FUNCTION bool ten_share(const void* cell) {
-    const mask lanes = Warp::bare_active();
-    const std::uint32_t word = low_word(cell), probe = Warp::shuffle(lanes, word, middle(lanes));
-    return Warp::count(Warp::ballot(lanes, word == probe)) >= 10;
+    return detail::with_active_lanes<Warp>([=](mask lanes) {
+      const std::uint32_t word = low_word(cell), probe = Warp::shuffle(lanes, word, middle(lanes));
+      return Warp::count(Warp::ballot(lanes, word == probe)) >= 10;
+    });
   }
 
   // Whether other warps seem to want the same cells: most lanes share one, or they are unsorted and
   // within the reach of a cache. It is rougher and quicker than looks_crowded.
   static FLOATOMIC_FUNCTION bool looks_hot(const void* cell) {
-    const mask lanes = Warp::bare_active();
-    const int probe = middle(lanes);
-    const std::uint32_t offset = low_word(cell) - Warp::shuffle(lanes, low_word(cell), probe);
-    const mask others = Warp::ballot(lanes, offset != 0), earlier = others & ((1U << probe) - 1);
-    const mask above = Warp::ballot(lanes, offset - 1 < 1U << 31);
-    const int sharing = Warp::count(lanes ^ others);
-    if (8 * sharing >= 5 * Warp::count(lanes)) return sharing > 1;
-    const bool is_sorted = above == earlier || above == (others ^ earlier);
-    return !is_sorted && Warp::ballot(lanes, offset + cache_bytes > 2 * cache_bytes) == 0;
+    return detail::with_active_lanes<Warp>([=](mask lanes) {
+      const int probe = middle(lanes);
+      const std::uint32_t offset = low_word(cell) - Warp::shuffle(lanes, low_word(cell), probe);
+      const mask others = Warp::ballot(lanes, offset != 0), earlier = others & ((1U << probe) - 1);
+      const mask above = Warp::ballot(lanes, offset - 1 < 1U << 31);
+      const int sharing = Warp::count(lanes ^ others);
+      if (8 * sharing >= 5 * Warp::count(lanes)) return sharing > 1;
+      const bool is_sorted = above == earlier || above == (others ^ earlier);
+      return !is_sorted && Warp::ballot(lanes, offset + cache_bytes > 2 * cache_bytes) == 0;
+    });
   }
 
   // Whether the lanes seem to have fewer than half as many cells, wherever those lie. They throw
@@ -95,7 +97,7 @@ class guessing_warp : public Warp {
 
   // Any answer but `unknown` is given to all 32 lanes at once, so they may go on to vote together.
   static FLOATOMIC_FUNCTION spread survey(const void* cell) {
-    if (Warp::bare_active() != all) return spread::unknown;
+    if (Warp::active() != all) return spread::unknown;
     const std::uint32_t word = low_word(cell), previous = Warp::shuffle_up(all, word);
     if (Warp::ballot(all, word - previous > cache_bytes) == 0) {
       return Warp::ballot(all, word == previous) == 1 ? spread::one_each : spread::runs;
@@ -106,9 +108,8 @@ class guessing_warp : public Warp {
   // Whether the cells may be few, and wanted by many warps. A cell that all lanes share may be.
   // Sorted ones are not, nor scattered ones that all differ, nor a permutation.
   static FLOATOMIC_FUNCTION bool looks_crowded(const void* cell, unsigned size) {
-    const mask lanes = Warp::bare_active(), below = lanes & ((1U << Warp::id()) - 1);
+    const mask lanes = Warp::active(), below = lanes & ((1U << Warp::id()) - 1);
     const std::uint32_t word = low_word(cell);
-    // Outside the choice, which then needs no branch: napping lanes could merge at its end.
     const int nearest = Warp::highest(below | 1U), own = Warp::id();
     const std::uint32_t previous = Warp::shuffle(lanes, word, below != 0 ? nearest : own);
     const bool ascends = Warp::ballot(lanes, word > previous) != 0;

@@ -19,16 +19,17 @@ struct warp_instructions {
 
   // The lanes that run this very instruction together. It is inlined even at -G, which
   // __activemask() is not: in a function of its own, lanes from unrelated callers could meet.
-  static __device__ __forceinline__ mask bare_active() {
+  //
+  // Setting the lane's own bit changes no value, and must stay. ptxas takes the bare result of
+  // activemask to be the same in all lanes that ever run together, and so checks one lane's mask
+  // for all. But lanes with different masks do merge, where a branch ends. A lane could then pass
+  // a step that the rest of its mask had yet to reach, and those would wait for it for ever. For a
+  // mask that depends on the lane, ptxas checks each lane's own, as PTX specifies.
+  static __device__ __forceinline__ mask active() {
     mask lanes;
     asm volatile("activemask.b32 %0;" : "=r"(lanes));
-    return lanes;
+    return lanes | 1U << id();
   }
-
-  // ptxas takes a bare mask to be the same in all lanes that ever run together, and groups that
-  // merge after a spin loop then hang or misread. Setting the lane's own bit changes no value, but
-  // stops it from assuming that.
-  static __device__ __forceinline__ mask active() { return bare_active() | 1U << id(); }
 
   static FLOATOMIC_DEVICE mask ballot(mask lanes, bool vote) { return __ballot_sync(lanes, vote); }
   static FLOATOMIC_DEVICE void sync(mask lanes) { __syncwarp(lanes); }

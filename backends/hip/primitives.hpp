@@ -150,6 +150,21 @@ class hip_primitives : public basic_primitives {
     return __builtin_amdgcn_is_private(address);
   }
 
+  static constexpr bool has_tiles = true;
+
+  // HSA's dispatch packet has the size of all the scratch memory in its eighth word.
+  static FLOATOMIC_DEVICE char* scratch_end() {
+    extern __attribute__((shared)) word128 floatomic_scratch[];
+    // Only this kind of cast leaves the packet's address space.
+    const auto* const packet = (const std::uint32_t*)__builtin_amdgcn_dispatch_ptr();
+    const std::uint32_t bytes = packet[7] - __builtin_amdgcn_groupstaticsize();
+    return reinterpret_cast<char*>(floatomic_scratch + bytes / sizeof(word128));
+  }
+
+  static FLOATOMIC_DEVICE int thread_in_block() {
+    return static_cast<int>(__builtin_amdgcn_workitem_id_y());
+  }
+
   template <class S, class Word>
   static FLOATOMIC_DEVICE Word load(const Word* cell) {
     return __hip_atomic_load(cell, (builtin_order<S, true, false>), scope<S>);

@@ -41,7 +41,6 @@ struct wave_instructions {
 
   static FLOATOMIC_DEVICE int id() { return static_cast<int>(__lane_id()); }
   static FLOATOMIC_DEVICE mask active() { return __ballot(1); }
-  static FLOATOMIC_DEVICE mask bare_active() { return active(); }
   static FLOATOMIC_DEVICE mask ballot(mask lanes, bool vote) { return __ballot(vote) & lanes; }
   static FLOATOMIC_DEVICE int highest(mask lanes) { return 63 - __builtin_clzll(lanes); }
   static FLOATOMIC_DEVICE int count(mask lanes) { return __builtin_popcountll(lanes); }

@@ -16,13 +16,12 @@ struct sub_group_lanes {
   using mask = word64;
   static constexpr bool matches = false, reduces = false;
 
+  // SPIR-V has this in every kernel. SYCL's get_sub_group() is defined only in an nd_range kernel.
   static FLOATOMIC_FUNCTION int id() {
-    return static_cast<int>(
-        sycl::ext::oneapi::this_work_item::get_sub_group().get_local_linear_id());
+    return static_cast<int>(__spirv_SubgroupLocalInvocationId());
   }
 
   static FLOATOMIC_FUNCTION mask active() { return ballot(~mask{0}, true); }
-  static FLOATOMIC_FUNCTION mask bare_active() { return active(); }
   static FLOATOMIC_FUNCTION int highest(mask lanes) { return 63 - __builtin_clzll(lanes); }
   static FLOATOMIC_FUNCTION int count(mask lanes) { return __builtin_popcountll(lanes); }
 

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
-"""Prints what floatomic adds to the build of bench/cost/typical.cpp. Usage: build_cost.py BUILD"""
+"""Prints what floatomic adds to the build of the files in bench/cost. Usage: build_cost.py BUILD"""
 
 import re
 import resource
@@ -37,6 +37,13 @@ def main() -> None:
             lines.append([f"Registers, {kernel.replace('_', ' ')}", *(m[1] for m in found if m)])
     print("\n## Build cost of `bench/cost/typical.cpp`\n")
     print(table(["", "Kokkos' atomics", "floatomic"], lines), end="")
+
+    times = [min(compile_once(sys.argv[1], target)[0] for _ in range(3))
+             for target in ("cost_their_scatters", "cost_our_scatters", "cost_our_launch")]
+    print("\n## Build cost of `bench/cost/scatters.cpp`\n")
+    print(table(["", "Kokkos' ScatterView", "By the rename", "With our launch"],
+                [["Compile time, best of 3", *(f"{t:.1f} s ({t / times[0]:.2f})" for t in times)]]),
+          end="")
 
 
 if __name__ == "__main__":

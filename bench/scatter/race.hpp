@@ -29,6 +29,13 @@ void launch(const Kernel& kernel, const Out& out) {
                        with_output<Kernel, Out>{kernel, out});
 }
 
+// The library remembers a kernel's timings by its label. Here one kernel meets many inputs, as it
+// would in as many applications.
+inline std::string new_label() {
+  static int count = 0;
+  return "bench " + std::to_string(++count);
+}
+
 // Gives a View the spelling of a ScatterView, over Kokkos::atomic_*.
 template <class View>
 struct kokkos_atomics {
@@ -83,18 +90,18 @@ class entrants {
   template <class Target, class... Arguments>
   trial by_parallel_scatter(const char* name, Arguments... arguments) const {
     return by(name, [=](const Kernel& kernel, const view_type& view) {
-      return [kernel, target = Target(view, arguments...)] {
-        floatomic::parallel_scatter("bench", kernel.count, kernel, target);
+      return [kernel, target = Target(view, arguments...), label = new_label()] {
+        floatomic::parallel_scatter(label, kernel.count, kernel, target);
       };
     });
   }
 
-  // A target that is used once has no earlier calls to learn from.
+  // What is learnt belongs to the kernel, so this shows only the cost of making a target.
   template <class Target>
   trial by_new_targets() const {
     return by("parallel_scatter, new target", [](const Kernel& kernel, const view_type& view) {
-      return [kernel, view] {
-        floatomic::parallel_scatter("bench", kernel.count, kernel, Target(view));
+      return [kernel, view, label = new_label()] {
+        floatomic::parallel_scatter(label, kernel.count, kernel, Target(view));
       };
     });
   }
@@ -112,16 +119,21 @@ class entrants {
   }
 
   // With the class's default duplication and contribution. Resetting and contributing are timed.
-  template <template <class...> class ScatterView>
+  template <template <class...> class ScatterView, bool InOurLaunch = false>
   trial by_scatter_view(const char* name) const {
     using operation = std::conditional_t<problem_type::is_sum, Kokkos::Experimental::ScatterSum,
                                          Kokkos::Experimental::ScatterMin>;
     using scatter_type =
         ScatterView<typename Kernel::data_type, typename problem_type::layout, space, operation>;
     return by(name, [](const Kernel& kernel, const view_type& view) {
-      return [kernel, view, scatter = scatter_type(view)]() mutable {
+      return [kernel, view, scatter = scatter_type(view), label = new_label()]() mutable {
         scatter.reset_except(view);
-        launch(kernel, scatter);
+        if constexpr (InOurLaunch) {
+          floatomic::parallel_for(label, Kokkos::RangePolicy<space>(0, kernel.count),
+                                  with_output<Kernel, scatter_type>{kernel, scatter});
+        } else {
+          launch(kernel, scatter);
+        }
         scatter.contribute_into(view);
       };
     });
@@ -133,6 +145,7 @@ class entrants {
                                            floatomic::ScatterMin<data_type>>;
     std::vector<trial> trials = {
         by_parallel_scatter<target_type>("parallel_scatter"),
+        by_scatter_view<floatomic::ScatterView, true>("parallel_for"),
         by_scatter_view<floatomic::ScatterView>("ScatterView"),
         by_atomic_view(),
         by_kokkos_atomics(),
@@ -140,8 +153,8 @@ class entrants {
     };
     if constexpr (on_gpu) {
       trials.push_back(by_new_targets<target_type>());
-      const floatomic::scatter_options cache{floatomic::scatter_method::private_pages};
-      trials.push_back(by_parallel_scatter<target_type>("parallel_scatter, forced cache", cache));
+      const floatomic::scatter_options tile{floatomic::scatter_method::private_pages};
+      trials.push_back(by_parallel_scatter<target_type>("parallel_scatter, forced tile", tile));
     }
     return trials;
   }

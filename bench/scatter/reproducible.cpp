@@ -53,7 +53,7 @@ void add_reproducible_rows() {
           return
               [=, keys = sort_keys("keys", scatter_count)] { sort_and_sum(kernel, keys, target); };
         };
-        return {enter.by_parallel_scatter<Sums>("two-pass"),
+        return {enter.by_parallel_scatter<Sums>("unbounded"),
                 enter.by_parallel_scatter<Sums>("bounded", 1.0), enter.by_kokkos_atomics(),
                 enter.by("Kokkos sort", sort)};
       });

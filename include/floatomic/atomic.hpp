@@ -2,10 +2,9 @@
 #pragma once
 
 #include <floatomic/config.hpp>
-#include <floatomic/detail/meaning/identity.hpp>
-#include <floatomic/detail/plan/report.hpp>
-#include <floatomic/detail/update/transfer.hpp>
-#include <floatomic/detail/update/update.hpp>
+#include <floatomic/detail/atomic/meaning/identity.hpp>
+#include <floatomic/detail/atomic/plan/report.hpp>
+#include <floatomic/detail/atomic/update/locks.hpp>
 #include <floatomic/indexed.hpp>
 #include <floatomic/memberwise.hpp>
 #include <floatomic/method.hpp>
@@ -22,28 +21,25 @@ using value_of = std::remove_cv_t<Cell>;
 
 enum class form { no_value, old_value, new_value };
 
-template <class Op, form Form, class Policy, class Cell, class T>
-FLOATOMIC_FUNCTION T checked_update([[maybe_unused]] Cell* cell, T value) {
+template <class Op, form Form, class Policy, class Locks, class Cell, class T>
+FLOATOMIC_FUNCTION T checked_update(Cell* cell, T value) {
   using S = settings_of<Policy>;
-  constexpr bool returns = Form != form::no_value;
   if constexpr (!std::is_same_v<updated_as<Op, Cell>, Cell>) {
     using byte = updated_as<Op, Cell>;
     auto* const target = reinterpret_cast<byte*>(const_cast<T*>(cell));
-    return detail::checked_update<Op, Form, Policy>(target, byte{value}) != 0;
-  } else if constexpr (!can_update<Op, Cell, S, returns>) {
-    return value;
-  } else if constexpr (Form == form::new_value) {
-    return detail::combined<Op, S>(detail::update<Op, true, S>(const_cast<T*>(cell), value), value);
+    return detail::checked_update<Op, Form, Policy, Locks>(target, byte{value}) != 0;
+  } else if constexpr (Form == form::new_value && combining_misuse<Op, T>() == misuse::none) {
+    return detail::combined<Op, S>(detail::update_or_lock<Op, true, S, Locks>(cell, value), value);
   } else {
-    return detail::update<Op, returns, S>(const_cast<T*>(cell), value);
+    return detail::update_or_lock < Op, Form != form::no_value, S, Locks > (cell, value);
   }
 }
 
 // An increment or a decrement.
-template <class Op, form Form, class Policy, class Cell, class T = value_of<Cell>>
+template <class Op, form Form, class Policy, class Locks, class Cell, class T = value_of<Cell>>
 FLOATOMIC_FUNCTION T checked_step(Cell* cell) {
   if constexpr (can_step<T>) {
-    return detail::checked_update<Op, Form, Policy>(cell, detail::one<T>());
+    return detail::checked_update<Op, Form, Policy, Locks>(cell, detail::one<T>());
   } else {
     return *const_cast<T*>(cell);
   }
@@ -55,31 +51,51 @@ FLOATOMIC_FUNCTION T checked_combine(T a, [[maybe_unused]] const T& b) {
   return a;
 }
 
+namespace proxies {
+// For a proxy that has no function of its own. Those below take a tag for the name, and match
+// better.
+template <class Pointer, class... Rest>
+FLOATOMIC_FUNCTION anything own(const void* /*name*/, const Pointer& /*proxy*/,
+                                const Rest&... /*rest*/) {
+  return detail::refuse_proxy<Pointer>();
+}
+}  // namespace proxies
+
 }  // namespace detail
 
 // The functions differ only in their names, which no template can supply.
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are names and types
-#define FLOATOMIC_REFUSE_PROXY(name)                                                  \
-  template <class Pointer, class... Rest>                                             \
-  FLOATOMIC_FUNCTION detail::if_proxy<Pointer> name(const Pointer&, const Rest&...) { \
-    return detail::refuse_proxy<Pointer>();                                           \
+// The first declaration hides our own functions, so that only those of the proxy's type are found.
+#define FLOATOMIC_FOR_PROXY(name)                                                          \
+  namespace detail::proxies {                                                              \
+  void name();                                                                             \
+  template <class... Arguments>                                                            \
+  FLOATOMIC_FUNCTION auto own(struct name##_tag*, const Arguments&... arguments)           \
+      -> decltype(name(arguments...)) {                                                    \
+    return name(arguments...);                                                             \
+  }                                                                                        \
+  }                                                                                        \
+  template <class Pointer, class... Rest, class = detail::if_proxy<Pointer>>               \
+  FLOATOMIC_FUNCTION auto name(const Pointer& proxy, const Rest&... rest) {                \
+    return detail::proxies::own(static_cast<detail::proxies::name##_tag*>(nullptr), proxy, \
+                                rest...);                                                  \
   }
 
-#define FLOATOMIC_UPDATE(Result, name, Op, Form)                                      \
-  template <class T, class Policy = policy<>>                                         \
-  FLOATOMIC_FUNCTION Result name(T* cell, detail::value_of<T> value, Policy = {}) {   \
-    return static_cast<Result>(                                                       \
-        detail::checked_update<detail::Op, detail::form::Form, Policy>(cell, value)); \
-  }                                                                                   \
-  FLOATOMIC_REFUSE_PROXY(name)
+#define FLOATOMIC_UPDATE(Result, name, Op, Form)                                             \
+  template <class T, class Policy = policy<>, class Locks = detail::locks_for<T>>            \
+  FLOATOMIC_FUNCTION Result name(T* cell, detail::value_of<T> value, Policy = {}) {          \
+    return static_cast<Result>(                                                              \
+        detail::checked_update<detail::Op, detail::form::Form, Policy, Locks>(cell, value)); \
+  }                                                                                          \
+  FLOATOMIC_FOR_PROXY(name)
 
-#define FLOATOMIC_STEP(Result, name, Op, Form)                               \
-  template <class T, class Policy = policy<>>                                \
-  FLOATOMIC_FUNCTION Result name(T* cell, Policy = {}) {                     \
-    return static_cast<Result>(                                              \
-        detail::checked_step<detail::Op, detail::form::Form, Policy>(cell)); \
-  }                                                                          \
-  FLOATOMIC_REFUSE_PROXY(name)
+#define FLOATOMIC_STEP(Result, name, Op, Form)                                      \
+  template <class T, class Policy = policy<>, class Locks = detail::locks_for<T>>   \
+  FLOATOMIC_FUNCTION Result name(T* cell, Policy = {}) {                            \
+    return static_cast<Result>(                                                     \
+        detail::checked_step<detail::Op, detail::form::Form, Policy, Locks>(cell)); \
+  }                                                                                 \
+  FLOATOMIC_FOR_PROXY(name)
 
 #define FLOATOMIC_THREE_FORMS(DEFINE, Op, gives_nothing, gives_old, gives_new) \
   DEFINE(void, gives_nothing, Op, no_value)                                    \
@@ -122,82 +138,60 @@ FLOATOMIC_FUNCTION detail::value_of<T> atomic_fetch_update(T* cell, F f, Policy 
 }
 
 /// Never a cached read, so it can poll a cell.
-template <class T, class Policy = policy<>>
+template <class T, class Policy = policy<>, class Locks = detail::locks_for<T>>
 FLOATOMIC_FUNCTION detail::value_of<T> atomic_load(const T* cell, Policy = {}) {
-  using S = detail::settings_of<Policy>;
-  const auto* const source = const_cast<const detail::value_of<T>*>(cell);
-  if constexpr (detail::can_load<T, S>) {
-    return detail::load<S>(source);
-  } else {
-    return *source;
-  }
+  return detail::load_or_lock<detail::settings_of<Policy>, Locks>(cell);
 }
 
-template <class T, class Policy = policy<>>
+template <class T, class Policy = policy<>, class Locks = detail::locks_for<T>>
 FLOATOMIC_FUNCTION void atomic_store(T* cell, detail::value_of<T> value, Policy = {}) {
-  using S = detail::settings_of<Policy>;
-  if constexpr (detail::can_store<T, S>) {
-    detail::exchange<false, S>(const_cast<detail::value_of<T>*>(cell), value);
-  }
+  detail::exchange_or_lock<false, detail::settings_of<Policy>, Locks>(cell, value);
 }
 
-template <class T, class Policy = policy<>>
+template <class T, class Policy = policy<>, class Locks = detail::locks_for<T>>
 FLOATOMIC_FUNCTION detail::value_of<T> atomic_exchange(T* cell, detail::value_of<T> value,
                                                        Policy = {}) {
-  using S = detail::settings_of<Policy>;
-  if constexpr (detail::can_exchange<T, S>) {
-    return detail::exchange<true, S>(const_cast<detail::value_of<T>*>(cell), value);
-  } else {
-    return value;
-  }
+  return detail::exchange_or_lock<true, detail::settings_of<Policy>, Locks>(cell, value);
 }
 
 /// Stores `desired` if the cell has the bits of `expected`. Returns what it found.
-template <class T, class Policy = policy<>>
+template <class T, class Policy = policy<>, class Locks = detail::locks_for<T>>
 FLOATOMIC_FUNCTION detail::value_of<T> atomic_compare_exchange(T* cell,
                                                                detail::value_of<T> expected,
                                                                detail::value_of<T> desired,
                                                                Policy = {}) {
-  using S = detail::settings_of<Policy>;
-  if constexpr (detail::can_transform<T, S>) {
-    return detail::compare_exchange<S>(const_cast<detail::value_of<T>*>(cell), expected, desired);
-  } else {
-    return desired;
-  }
+  return detail::compare_exchange_or_lock<detail::settings_of<Policy>, Locks>(cell, expected,
+                                                                              desired);
 }
 
 // Kokkos' older names.
 
 /// Returns whether it stored.
-template <class T, class Policy = policy<>>
+template <class T, class Policy = policy<>, class Locks = detail::locks_for<T>>
 FLOATOMIC_FUNCTION bool atomic_compare_exchange_strong(T* cell, detail::value_of<T> expected,
-                                                       detail::value_of<T> desired,
-                                                       Policy options = {}) {
-  const auto found = floatomic::atomic_compare_exchange(cell, expected, desired, options);
-  if constexpr (detail::copies_as_bytes<detail::value_of<T>>) {
-    return detail::is_as_expected(found, expected);
-  } else {
-    return false;
-  }
+                                                       detail::value_of<T> desired, Policy = {}) {
+  return detail::is_as_expected(
+      detail::compare_exchange_or_lock<detail::settings_of<Policy>, Locks>(cell, expected, desired),
+      expected);
 }
 
-template <class T, class Policy = policy<>>
-FLOATOMIC_FUNCTION void atomic_assign(T* cell, detail::value_of<T> value, Policy options = {}) {
-  floatomic::atomic_store(cell, value, options);
+template <class T, class Policy = policy<>, class Locks = detail::locks_for<T>>
+FLOATOMIC_FUNCTION void atomic_assign(T* cell, detail::value_of<T> value, Policy = {}) {
+  detail::exchange_or_lock<false, detail::settings_of<Policy>, Locks>(cell, value);
 }
 
 FLOATOMIC_STEP(void, atomic_increment, add_op, no_value)
 FLOATOMIC_STEP(void, atomic_decrement, sub_op, no_value)
 
-FLOATOMIC_REFUSE_PROXY(atomic_load)
-FLOATOMIC_REFUSE_PROXY(atomic_store)
-FLOATOMIC_REFUSE_PROXY(atomic_exchange)
-FLOATOMIC_REFUSE_PROXY(atomic_compare_exchange)
+FLOATOMIC_FOR_PROXY(atomic_load)
+FLOATOMIC_FOR_PROXY(atomic_store)
+FLOATOMIC_FOR_PROXY(atomic_exchange)
+FLOATOMIC_FOR_PROXY(atomic_compare_exchange)
 
 #undef FLOATOMIC_THREE_FORMS
 #undef FLOATOMIC_STEP
 #undef FLOATOMIC_UPDATE
-#undef FLOATOMIC_REFUSE_PROXY
+#undef FLOATOMIC_FOR_PROXY
 
 /// What atomic_max would leave in a cell that holds `a`.
 template <class T, class Policy = policy<>>
@@ -229,7 +223,7 @@ FLOATOMIC_FUNCTION constexpr method method_of(operation call, Policy = {}) {
   return detail::answer<detail::which_method<detail::settings_of<Policy>, T>>(call);
 }
 
-/// Whether the call builds on a T, so that generic code can keep Kokkos' call where it does not.
+/// Whether floatomic makes the call on a T by itself, with no lock of Kokkos'.
 /// A whole value of 16 bytes counts, though some processors refuse it: `method_of` knows which.
 template <class T, operation Call = operation::add, class Policy = policy<>>
 inline constexpr bool is_supported = detail::answer<

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 #pragma once
 
-#include <floatomic/detail/exact/fixed_point.hpp>
-#include <floatomic/detail/meaning/operations.hpp>
+#include <floatomic/detail/atomic/meaning/operations.hpp>
+#include <floatomic/detail/exact/bins.hpp>
 
 namespace floatomic {
 namespace detail {
@@ -33,6 +33,19 @@ class exact_real {
     }
   }
 
+  // Digits below the smallest Real are cut off.
+  FLOATOMIC_FUNCTION void add(const binned_sum& other) {
+    const bin_total total(other);
+    exact_real whole;
+    whole.flags_ = total.flags;
+    if (total.unit<Real>() + 160 >= 64 * words) {
+      whole.flags_ |= overflowed;
+    } else {
+      whole.sum_ = total.as_integer().template shifted<words>(total.unit<Real>());
+    }
+    add(whole);
+  }
+
   FLOATOMIC_FUNCTION void add(const exact_real& other) {
     const bool was_negative = sum_.is_negative(),
                signs_agree = was_negative == other.sum_.is_negative();
@@ -59,7 +72,7 @@ class exact_real {
     if (flags != 0) Atomics::template update<or_op>(&flags_, flags);
   }
 
-  void end_signed_words() {
+  FLOATOMIC_FUNCTION void end_signed_words() {
     wide<words> borrows{};
     for (int i = 1; i < words; ++i) borrows.at[i] = sum_.at[i - 1] >> 63;
     sum_ = sum_ + borrows.negated_if(true);

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 #pragma once
 
-#include <floatomic/detail/meaning/scoring.hpp>
+#include <floatomic/detail/atomic/meaning/scoring.hpp>
 
 #include <type_traits>
 

@@ -2,8 +2,9 @@
 #pragma once
 
 #include <floatomic/atomic.hpp>
-#include <floatomic/kokkos/atomic_view.hpp>
-#include <floatomic/kokkos/parallel_scatter.hpp>
-#include <floatomic/kokkos/reducers.hpp>
-#include <floatomic/kokkos/reproducible.hpp>
-#include <floatomic/kokkos/value_types.hpp>
+#include <floatomic/detail/kokkos/reducers.hpp>
+#include <floatomic/detail/scatter/atomic_view.hpp>
+#include <floatomic/detail/scatter/parallel.hpp>
+#include <floatomic/detail/scatter/parallel_scatter.hpp>
+#include <floatomic/exact_sum.hpp>
+#include <floatomic/local_sum.hpp>

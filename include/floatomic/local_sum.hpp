@@ -5,11 +5,18 @@
 #include <floatomic/exact_sum.hpp>
 
 namespace floatomic {
-namespace detail::isolated {
+namespace detail {
+
+// Whether a sum of U can be added to one of T, member by member.
+template <class T, class U>
+using if_alike = std::enable_if_t<reals_of<T>::count == reals_of<U>::count>;
+
+namespace isolated {
 
 /// A thread's own partial sum, which is the same in every order. It starts at 0, and takes fewer
-/// than 2^31 terms. Adding it to a cell of a ScatterReproducible gives the bits that adding each of
-/// its terms there would. Anywhere else it converts to its value().
+/// than 2^31 terms. Adding it to another, or to a cell of a ScatterReproducible, gives the bits
+/// that adding each of its terms there would, also between float and double. An exact_sum takes all
+/// that it holds. Anywhere else it converts to its value().
 template <class T>
 class local_sum {
   using real = typename reals_of<T>::real;
@@ -21,22 +28,24 @@ class local_sum {
   FLOATOMIC_FUNCTION local_sum& operator+=(const T& x) { return add<false>(x); }
   FLOATOMIC_FUNCTION local_sum& operator-=(const T& x) { return add<true>(x); }
 
-  FLOATOMIC_FUNCTION local_sum& operator+=(const local_sum& other) {
-    for (int m = 0; m < count; ++m) members_[m].add(other.members_[m]);
+  template <class U, class = if_alike<T, U>>
+  FLOATOMIC_FUNCTION local_sum& operator+=(const local_sum<U>& other) {
+    for (int m = 0; m < count; ++m) members_[m].add(sum_members::at(other, m));
     return *this;
   }
-  FLOATOMIC_FUNCTION local_sum& operator-=(const local_sum& other) {
-    for (int m = 0; m < count; ++m) members_[m].add(other.members_[m].negated());
+  template <class U, class = if_alike<T, U>>
+  FLOATOMIC_FUNCTION local_sum& operator-=(const local_sum<U>& other) {
+    for (int m = 0; m < count; ++m) members_[m].add(sum_members::at(other, m).negated());
     return *this;
   }
 
-  /// The sum, rounded once. On overflow or too many terms, this throws std::overflow_error on the
-  /// host, and stops the kernel on a GPU.
+  /// The sum, rounded once. It is infinite if it overflows. After too many terms, this throws
+  /// std::overflow_error on the host, and stops the kernel on a GPU.
   FLOATOMIC_FUNCTION T value() const {
     unsigned errors = 0;
     pack<real, count> result;
     for (int m = 0; m < count; ++m) result.at[m] = bin_total(members_[m]).added_to(real{0}, errors);
-    detail::raise_sum_errors(errors);
+    detail::raise_sum_errors(errors & too_many);
     return detail::from_bytes<T>(result);
   }
   FLOATOMIC_FUNCTION operator T() const { return value(); }
@@ -60,7 +69,20 @@ class local_sum {
   binned_sum members_[count];
 };
 
-}  // namespace detail::isolated
+template <class T, class U, class = if_alike<T, U>>
+FLOATOMIC_FUNCTION exact_sum<T>& operator+=(exact_sum<T>& total, const local_sum<U>& part) {
+  for (int m = 0; m < reals_of<T>::count; ++m)
+    sum_members::at(total, m).add(sum_members::at(part, m));
+  return total;
+}
+
+template <class T, class U, class = if_alike<T, U>>
+FLOATOMIC_FUNCTION exact_sum<T>& operator-=(exact_sum<T>& total, const local_sum<U>& part) {
+  return total += local_sum<U>() -= part;
+}
+
+}  // namespace isolated
+}  // namespace detail
 
 using detail::isolated::local_sum;
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 #pragma once
 
-#include <floatomic/detail/meaning/float_format.hpp>
+#include <floatomic/detail/atomic/meaning/float_format.hpp>
 
 #include <complex>
 
@@ -20,10 +20,9 @@ namespace detail {
 
 struct no_members {};
 
-// For library templates, which are declared only for some of their arguments. A longer
-// Kokkos::Array is an aggregate like any other, so that operators which a program gives it count.
+// For library templates, which are declared only for some of their arguments.
 template <class Member, std::size_t Count>
-using members_if_float = std::conditional_t<is_float_or_double<Member> && Count >= 2 && Count <= 4,
+using members_if_float = std::conditional_t<is_float_or_double<Member> && Count >= 2,
                                             members<Member, static_cast<int>(Count)>, no_members>;
 
 template <class T, class Layout = decltype(library_layout<T>())>
@@ -44,7 +43,7 @@ inline constexpr bool keeps_own_comparison = compiles<kokkos_pair_member, T>;
 ///
 ///     template <> struct floatomic::memberwise<Vec2> : floatomic::members<float, 2> {};
 ///
-/// The small vectors of CUDA, HIP and Kokkos are declared already.
+/// Complex numbers, HIP's vectors and Kokkos::pair are declared already.
 template <class T>
 struct memberwise : detail::library_members<T> {};
 

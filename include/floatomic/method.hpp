@@ -7,7 +7,7 @@ namespace floatomic {
 
 /// What changes the cell.
 enum class technique {
-  unavailable,    ///< The call would not build for this processor.
+  unavailable,    ///< On this processor the call takes Kokkos' lock, or does not build.
   cas_loop,       ///< Compare-and-swap until it succeeds.
   integer_order,  ///< One integer min or max on the float's bits.
   native_add,     ///< The processor's add.

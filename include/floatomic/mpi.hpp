@@ -2,9 +2,9 @@
 #pragma once
 
 #include <floatomic/atomic.hpp>
+#include <floatomic/detail/mpi/handles.hpp>
+#include <floatomic/detail/mpi/ranks.hpp>
 #include <floatomic/exact_sum.hpp>
-#include <floatomic/mpi/handles.hpp>
-#include <floatomic/mpi/ranks.hpp>
 
 // Datatypes and operations that keep floatomic's answers in MPI's reductions. Call them between
 // MPI_Init and MPI_Finalize, which frees them.

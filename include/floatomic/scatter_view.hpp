@@ -2,7 +2,8 @@
 #pragma once
 
 #include <Kokkos_ScatterView.hpp>
-#include <floatomic/kokkos/scatter/view/view_members.hpp>
+#include <floatomic/detail/scatter/parallel.hpp>
+#include <floatomic/detail/scatter/view_members.hpp>
 
 #include <type_traits>
 
@@ -15,22 +16,15 @@ template <class DataType, class Layout = Kokkos::DefaultExecutionSpace::array_la
           class Contribution = detail::default_contribution<Device, Duplication>>
 class ScatterView
     : public Kokkos::Experimental::ScatterView<DataType, Layout, Device, Op,
-                                               detail::ours<Duplication>, Contribution> {
+                                               detail::duplication_served<DataType, Duplication>,
+                                               Contribution> {
   using base = Kokkos::Experimental::ScatterView<DataType, Layout, Device, Op,
-                                                 detail::ours<Duplication>, Contribution>;
+                                                 detail::duplication_served<DataType, Duplication>,
+                                                 Contribution>;
 
  public:
   using base::base;
   ScatterView() = default;
-
-  template <class OtherDataType, class OtherDevice>
-  KOKKOS_FUNCTION ScatterView(
-      const ScatterView<OtherDataType, Layout, OtherDevice, Op, Duplication, Contribution>& other)
-      : base(typename base::inside_type(other.inside_)) {}
-
- private:
-  template <class, class, class, class, class, class>
-  friend class ScatterView;
 };
 
 /// A ScatterView for the View. A tag that is void stands for Kokkos' default.

@@ -5,6 +5,7 @@
 #include "body/model.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 namespace body {
 namespace {
@@ -135,6 +136,17 @@ TEST_P(PairSums, BothMembersAddUp) {
   std::vector<value> operands = one_and_index(1000);
   for (value& x : operands) x = {-x[1], 2 * x[1]};
   expect_final(call::add, {}, operands, {-499500, 999000});
+}
+
+using LargeSums = fault_test;
+FOR_SUBJECTS(LargeSums, [](const subject& s) {
+  return s.means == meaning::memberwise && s.offers(call::add);
+});
+
+// No order of these adds overflows, but their own total does.
+TEST_P(LargeSums, LanesDoNotOverflowTogether) {
+  const double top = std::ldexp(1, std::ilogb(s.number.largest()));
+  expect_final(call::add, s.all(-top), std::vector<value>(32, s.all(top / 16)), s.all(top));
 }
 
 // Types whose own alignment lets them start between two multiples of their size.

@@ -3,6 +3,7 @@
 // One call on each cell: every call, on every pair of awkward values.
 
 #include "body/model.hpp"
+#include "harness/fast_math.hpp"
 
 #include <cmath>
 
@@ -106,11 +107,15 @@ FOR_SUBJECTS(SingleCalls,
              [](const subject& s) { return s.offers(call::add) || s.offers(call::max); });
 
 TEST_P(SingleCalls, InSharedMemories) {
+  SKIP_UNDER_FAST_MATH();
   for (const memory where : s.memories) check_every_call({where});
 }
 
 // On a GPU the stack variables of all lanes have one address, and must not be folded together.
-TEST_P(SingleCalls, OnTheStack) { check_every_call({memory::stack}); }
+TEST_P(SingleCalls, OnTheStack) {
+  SKIP_UNDER_FAST_MATH();
+  check_every_call({memory::stack});
+}
 
 // The other tests pass over calls that do not build, so this pins which those are.
 using Offers = subject_test;

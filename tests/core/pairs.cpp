@@ -5,11 +5,6 @@
 
 #include <complex>
 
-#if defined(__CUDACC__)
-// Codes add such operators to float2. They must not be called.
-FLOATOMIC_FUNCTION float2 operator+(float2 a, float2 /*b*/) { return a; }
-#endif
-
 void core::enrol_pairs() {
   const type_facts pair{"pair", binary32, 2};
   enrol<types::pair>(pair);

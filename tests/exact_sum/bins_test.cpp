@@ -5,7 +5,7 @@
 #include "exact_sum/terms.hpp"
 
 #include <floatomic/detail/exact/floating_bins.hpp>
-#include <floatomic/detail/update/binned_cells.hpp>
+#include <floatomic/detail/scatter/senders/binned_cells.hpp>
 #include <floatomic/local_sum.hpp>
 
 #include <gtest/gtest.h>
@@ -139,7 +139,7 @@ TYPED_TEST(Bins, GiveIeeeResultsAndReportOverflow) {
   expect({1, -nan}, nan);
   expect({big, big, -big, 0}, big);
   expect({limits::denorm_min(), limits::min()}, limits::denorm_min() + limits::min());
-  EXPECT_THROW(local_sum_of<TypeParam>({big, big}).value(), std::overflow_error);
+  EXPECT_EQ(local_sum_of<TypeParam>({big, big}).value(), inf);
   local_sum<TypeParam> negative;
   negative -= local_sum_of<TypeParam>({inf});
   EXPECT_EQ(negative.value(), -inf);
@@ -153,6 +153,16 @@ binned_sum sum_of_fullest(int doublings) {
   sum.add(fullest);
   for (int i = 0; i < doublings; ++i) sum.add(sum);
   return sum;
+}
+
+TEST(LocalSums, LoseNothingOnTheWayToAWiderSum) {
+  const auto part = local_sum_of<float>({0x1p24F, 1});
+  local_sum<double> wider;
+  (wider += part) += -0x1p24;
+  EXPECT_EQ(wider.value(), 1);
+  floatomic::exact_sum<double> exact;
+  (exact -= part) += local_sum_of<double>({0x1p24, 0x1p-60});
+  EXPECT_EQ((exact += 1.0).value(), 0x1p-60);
 }
 
 TEST(BinLimits, ALocalSumTakesFewerThan2To31Terms) {

@@ -2,7 +2,7 @@
 
 #include "exact_sum/terms.hpp"
 
-#include <floatomic/detail/update/reproducible_cells.hpp>
+#include <floatomic/detail/scatter/senders/binned_cells.hpp>
 #include <floatomic/exact_sum.hpp>
 
 #include <gtest/gtest.h>
@@ -71,15 +71,12 @@ TYPED_TEST(ExactSum, AddsComplexNumbers) {
 template <class Real>
 Real scattered_onto(Real old, const std::vector<Real>& values) {
   using namespace floatomic::detail;
-  using cell = reproducible_cell<Real>;
-  word64 words[cell::words] = {};
-  reproducible_status status{};
-  const reproducible_cells<Real, settings<>> cells{words, 1, &status, float_format<Real>::infinity};
-  for (const Real x : values) cells.measure(0, x);
+  alignas(32) word64 words[7] = {};
+  const binned_cells<Real> cells{words, 1};
   for (const Real x : values) cells.add(0, x);
   unsigned errors = 0;
-  const Real sum = cell::added_to(old, cells.read(0), cells.scale_of(0), errors);
-  EXPECT_EQ(errors | status.errors, 0U);
+  const Real sum = cells.read(0).added_to(old, errors);
+  EXPECT_EQ(errors, 0U);
   return sum;
 }
 
@@ -106,22 +103,6 @@ TYPED_TEST(ExactSum, AScatterRoundsOnceOntoAnOldValueOfAnySize) {
       }
     }
   }
-}
-
-// No test can make 2^49 contributions, so this one starts from a cell that has had them.
-TYPED_TEST(ExactSum, AFullScatterCellIsReported) {
-  using namespace floatomic::detail;
-  using cell = reproducible_cell<TypeParam>;
-  word64 words[cell::words] = {};
-  reproducible_status status{};
-  const reproducible_cells<TypeParam, settings<>> cells{words, 1, &status, to_word(TypeParam{1})};
-  // No contribution makes more than 2^-11 of a carry.
-  words[cell::head] = word64{1} << (49 - 11) << cell::note_bits;
-  for (int i = 0; i < 5000; ++i) cells.add(0, 1);
-  EXPECT_EQ(status.errors, 0U);
-  words[cell::head] *= 2;
-  for (int i = 0; i < 5000; ++i) cells.add(0, 1);
-  EXPECT_EQ(status.errors, too_many);
 }
 
 }  // namespace

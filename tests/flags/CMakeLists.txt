@@ -16,9 +16,8 @@ endfunction()
 
 if(NOT FLOATOMIC_GPU)
   # Linking with -ffast-math also makes the processor flush subnormals.
-  set(fast_math -ffast-math $<$<CXX_COMPILER_ID:Clang,AppleClang>:-fno-finite-math-only>)
   add_flags_test("" unoptimised_test -O0)
-  add_flags_test("" fast_math_test -O2 ${fast_math} -DHAS_FAST_MATH)
+  add_flags_test("" fast_math_test -O2 -ffast-math -DHAS_FAST_MATH)
   set_target_properties(unoptimised_test PROPERTIES EXPORT_COMPILE_COMMANDS ON)
   add_flags_test(sanitizers address_test
     -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all)
@@ -26,13 +25,13 @@ if(NOT FLOATOMIC_GPU)
 
   add_executable(by_value_test by_value.cpp)
   target_link_libraries(by_value_test PRIVATE floatomic::core floatomic_warnings)
-  target_compile_options(by_value_test PRIVATE -O2 -fno-inline ${fast_math})
+  target_compile_options(by_value_test PRIVATE -O2 -fno-inline -ffast-math)
   floatomic_add_test(by_value_test by_value_test)
 
   add_executable(exact_steps_test exact_steps.cpp)
   target_link_libraries(exact_steps_test PRIVATE floatomic::core floatomic_warnings)
-  target_compile_options(exact_steps_test PRIVATE -O2 ${fast_math})
-  target_link_options(exact_steps_test PRIVATE ${fast_math})
+  target_compile_options(exact_steps_test PRIVATE -O2 -ffast-math)
+  target_link_options(exact_steps_test PRIVATE -ffast-math)
   floatomic_add_test(exact_steps_test exact_steps_test)
 elseif(FLOATOMIC_PLAIN_NVCC)
   add_flags_test(gpu debug_test -G)

@@ -23,11 +23,9 @@ bool max_gives(std::uint32_t start, std::uint32_t operand, std::uint32_t expecte
   return end == expected;
 }
 
-bool starts_at_minus_infinity() {
-  const auto identity = floatomic::max_identity<float>();
-  std::uint32_t bits;
-  std::memcpy(&bits, &identity, sizeof(bits));
-  return bits == (infinity | 0x80000000);
+bool identity_loses_to_all() {
+  return floatomic::maximum(floatomic::max_identity<float>(), -3e38F) == -3e38F &&
+         floatomic::minimum(floatomic::min_identity<double>(), 1e308) == 1e308;
 }
 
 }  // namespace
@@ -38,6 +36,6 @@ int main() {
                      max_gives<ignore_nan>(quiet_nan, five, five) &&
                      max_gives<ignore_nan>(five, infinity, infinity) &&
                      max_gives<propagate_nan>(five, quiet_nan, quiet_nan) &&
-                     starts_at_minus_infinity();
+                     identity_loses_to_all();
   return right ? 0 : 1;
 }

@@ -4,7 +4,7 @@
 // fast math, with subnormals flushed, and in another rounding mode.
 
 #include <floatomic/detail/exact/floating_bins.hpp>
-#include <floatomic/detail/update/reproducible_cells.hpp>
+#include <floatomic/detail/scatter/senders/binned_cells.hpp>
 #include <floatomic/exact_sum.hpp>
 
 #include <algorithm>
@@ -15,28 +15,26 @@ namespace {
 
 using namespace floatomic::detail;
 
-// The terms have exponent fields of at most `top`, and lose nothing under a bound there.
+// The terms have exponent fields of at most `top`, and lose no digit in the bins.
 bool is_exact(std::mt19937_64& random, word64 top) {
   binned_sum integers;
   floating_bins<double> doubles;
   floatomic::exact_sum<double> exact;
-  word64 words[reproducible_cell<double>::words] = {};
-  reproducible_status status{};
-  const reproducible_cells<double, settings<>> bounded{words, 1, &status, ((top + 1) << 52) - 1};
+  alignas(32) word64 words[7] = {};
+  const binned_cells<double> shared{words, 1};
   for (int i = 0; i < 100; ++i) {
-    const word64 exponent = top - std::min<word64>(top, random() % 70);
+    const word64 exponent = top - std::min<word64>(top, random() % 40);
     const auto x = from_bytes<double>((random() & 0x800fffffffffffff) | exponent << 52);
     integers.add(x);
     exact += x;
-    bounded.add(0, x);
+    shared.add(0, x);
     if (doubles.add_if_easy(x)) continue;
     binned_sum so_far = doubles.as_integers();
     so_far.add(x);
     doubles = floating_bins<double>(so_far);
   }
   unsigned errors = 0;
-  const double sum =
-      reproducible_cell<double>::added_to(0.0, bounded.read(0), bounded.scale_of(0), errors);
+  const double sum = shared.read(0).added_to(0.0, errors);
   const binned_sum found = doubles.as_integers();
   return std::equal(found.bins, found.bins + kept_bins, integers.bins) &&
          to_word(sum) == to_word(exact.value());

@@ -2,8 +2,8 @@
 file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}"
   "${PROJECT_SOURCE_DIR}/include/*.hpp" "${PROJECT_SOURCE_DIR}/backends/*.hpp")
 list(TRANSFORM headers REPLACE "^(include/floatomic/)?(.+)" "floatomic/\\2")
-# The first need a GPU's runtime. The scatter's parts would take minutes, and have one way in.
-list(FILTER headers EXCLUDE REGEX "/(events|launch)\\.hpp|kokkos/scatter/")
+# The first need a GPU's runtime. The scatter's parts that need Kokkos would take minutes.
+list(FILTER headers EXCLUDE REGEX "/(events|launch|stopwatch)\\.hpp|scatter/(launch/|storage/|[a-z_]+\\.hpp)")
 foreach(header IN LISTS headers)
   string(REGEX MATCH "kokkos|mpi|scatter_view" needs ${header})
   string(REPLACE scatter_view kokkos needs "${needs}")

@@ -30,19 +30,19 @@ SCOPE_MARKS = {  # Of device and system scope, where an atomic instruction has o
 }
 
 PRELUDE = """#include <floatomic/atomic.hpp>
-#include <floatomic/detail/update/row_cache.hpp>
+#include <floatomic/detail/scatter/senders/send.hpp>
+#include <floatomic/detail/scatter/senders/tiled_block.hpp>
 #include <hip/hip_fp16.h>
 using namespace floatomic;
 struct pair { float x, y; };
 using with_index = indexed<float, int>;
 """ + ONLY_SUMS_PROBE
-# The scatters' rows, and their cache in LDS.
+# The scatters' rows, and their tiles in LDS.
 ROWS = """extern "C" __global__ void rows(double* cells, const unsigned* index, double x) {
   using S = detail::settings<coarse_grained>;
-  __shared__ double scratch[512];
-  const detail::scratch_row<detail::add_op, S, double, 3> row{{{x, x, x}}};
-  detail::row_cache<double, S>{scratch, {64, 3, 1}}.update(cells, index[__lane_id()], 1, row);
-  detail::add_row<S>(cells + index[64 + __lane_id()], 1, row.values);
+  const detail::pack<double, 3> row{{x, x, x}};
+  detail::send<S>(cells, index[__lane_id()], 1, row, index[64]);
+  detail::step_tile<S>(index[64], detail::tile_step::drain_all, __lane_id(), 64);
 }
 """
 # The address of a cell that the compiler knows to be global, knows to be LDS, or cannot trace.
@@ -177,7 +177,8 @@ def main() -> int:
 
     report = [f"{probe} {fault}" for i, probe in enumerate(PROBES)
               for fault in faults(probe, kernels[str(i)], target, is_unsafe(probe))]
-    rows = "".join(re.findall(r"^rows:(.*?)^\.Lfunc_end", assembly, re.M | re.S))
+    rows = "".join(re.findall(r"^(?:rows|\w+send_to_tile\w+):(.*?)^\.Lfunc_end", assembly,
+                              re.M | re.S))
     report += [f"the rows have no {word}" for word in ("ds_cmpst", "ds_bpermute")
                if word not in rows]
     if not re.search("alignas.*per_member", assembly):

@@ -40,10 +40,10 @@ float discarding(verb what, float x) {
 }
 
 // perform, returns, nan_wins, may_only_read, may_read_stale
-const style adaptive{returning<stepped>, true, false, true, true};
+const style adaptive{returning<stepped>, true, false, true, false};
 const style void_forms{discarding, false, false, true, true};
-const style propagating{returning<stepped, fa::propagate_nan>, true, true, true, true};
-const style cas_only{returning<stepped_cas>, true, false, true, true};
+const style propagating{returning<stepped, fa::propagate_nan>, true, true, true, false};
+const style cas_only{returning<stepped_cas>, true, false, true, false};
 const style system_wide{returning<stepped, fa::system_scope>, true, false, true, false};
 const style direct{returning<stepped, fa::direct>, true, false, false, false};
 const style releasing{returning<stepped_cas, fa::release>, true, false, false, false};
@@ -115,7 +115,7 @@ float checks_too_early(verb what, float x) {
 
 TEST(Controls, AreCaught) {
   EXPECT_FALSE(always_serial({checks_too_early, true, false, true, true}));
-  EXPECT_FALSE(always_serial({adaptive.perform, true, false, true, /*may_read_stale=*/false}));
+  EXPECT_FALSE(always_serial({void_forms.perform, false, false, true, /*may_read_stale=*/false}));
   EXPECT_FALSE(always_serial({adaptive.perform, true, false, /*may_only_read=*/false, true}));
 }
 

@@ -1,11 +1,15 @@
+add_library(kokkos_test_main OBJECT main.cpp)
+target_link_libraries(kokkos_test_main PUBLIC floatomic_test_base)
+floatomic_use_kernels(kokkos_test_main KOKKOS)
+
 add_executable(kokkos_test
-  main.cpp value_types.cpp kernel_shapes.cpp atomic_view.cpp halves.cpp integer_scatter.cpp
+  value_types.cpp kernel_shapes.cpp atomic_view.cpp halves.cpp integer_scatter.cpp
   reducers.cpp scatter.cpp reproducible.cpp
   reproducible_view.cpp nested_sums.cpp wide_sums.cpp
-  scatter_arguments.cpp target_policies.cpp threads.cpp cost_model.cpp block_methods.cpp
-  lanes_out_of_step.cpp
+  scatter_arguments.cpp target_policies.cpp threads.cpp tiles.cpp launches.cpp
+  lanes_out_of_step.cpp landing.cpp locks.cpp
   scatter_view.cpp scatter_view_sequences.cpp memory_grain.cpp)
-target_link_libraries(kokkos_test PRIVATE floatomic_test_body)
+target_link_libraries(kokkos_test PRIVATE kokkos_test_main floatomic_test_body)
 
 add_executable(kokkos_bounds_test bounds.cpp)
 target_compile_definitions(kokkos_bounds_test PRIVATE KOKKOS_ENABLE_DEBUG_BOUNDS_CHECK=)

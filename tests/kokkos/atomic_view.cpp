@@ -100,6 +100,19 @@ KERNEL_TEST(AtomicView, WrapsASlice) {
   EXPECT_EQ(download(cells), (std::vector<double>{0, 0, 50, 100}));
 }
 
+KERNEL_TEST(AtomicView, HasMirrorsAndSubviewsThatStayAtomic) {
+  using counts = fa::atomic_view<View<int**>>;
+  const counts a("counts", 2, 3);
+  const counts::host_mirror_type mirror = create_mirror_view(a);
+  mirror(1, 2) = 5;
+  deep_copy(a, mirror);
+  const auto column = subview(a, ALL, 2);
+  parallel_for(100000, KOKKOS_LAMBDA(int i) { column(i % 2) += 1; });
+  deep_copy(mirror, a);
+  EXPECT_EQ(mirror(0, 2), 50000);
+  EXPECT_EQ(mirror(1, 2), 50005);
+}
+
 TEST(AtomicView, IsMadeAsAViewIs) {
   fa::atomic_view<View<int*>> a;
   EXPECT_FALSE(a.is_allocated());

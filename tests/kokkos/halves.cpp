@@ -167,6 +167,40 @@ TEST(HalfSums, GoOnPast2048AndRoundOnce) {
       download(all), std::vector<half>{half_of(12050), {1}, {untouched}, {2}, half_of(2048), {3}}));
 }
 
+template <class Duplication>
+void expect_scatter_view_to_pass_2048() {
+  const View<half*> cells("cells", 64);
+  const auto scatter =
+      fa::create_scatter_view<Experimental::ScatterSum, Duplication, Experimental::ScatterAtomic>(
+          cells);
+  const auto copy = scatter;  // NOLINT(performance-unnecessary-copy-initialization)
+  fa::parallel_for(
+      64 * 10000,
+      KOKKOS_LAMBDA(int i) { (i < 99 ? copy : scatter).access()(i % 64) += half_of(1); });
+  fa::contribute(cells, scatter);
+  EXPECT_TRUE(same_bits(download(cells), std::vector<half>(64, half_of(10000))));
+}
+
+TEST(HalfSums, GoOnPast2048InAScatterViewInOurLaunch) {
+  expect_scatter_view_to_pass_2048<Experimental::ScatterDuplicated>();
+  expect_scatter_view_to_pass_2048<Experimental::ScatterNonDuplicated>();
+}
+
+KERNEL_TEST(HalfSums, OfTwoLayoutsOverOneMemoryStayApart) {
+  const View<half**, LayoutRight> rows("rows", 2, 2);
+  const View<half**, LayoutLeft> columns(rows.data(), 2, 2);
+  using Experimental::ScatterSum, Experimental::ScatterNonDuplicated, Experimental::ScatterAtomic;
+  const auto a = fa::create_scatter_view<ScatterSum, ScatterNonDuplicated, ScatterAtomic>(rows);
+  const auto b = fa::create_scatter_view<ScatterSum, ScatterNonDuplicated, ScatterAtomic>(columns);
+  fa::parallel_for(
+      1, KOKKOS_LAMBDA(int) {
+        a.access()(0, 1) += half_of(1);
+        b.access()(0, 1) += half_of(2);
+      });
+  EXPECT_TRUE(
+      same_bits(download(rows), std::vector<half>{half_of(0), half_of(1), half_of(2), half_of(0)}));
+}
+
 TEST(HalfSums, UseFloatsUnlessTheOptionsForbidIt) {
   const auto sum_under = [](fa::scatter_options options, int ones) {
     const View<half*> cells("cells", 100);

@@ -4,7 +4,6 @@
 // so parts of a warp reach the later updates at different times. Those must neither hang nor be
 // lost.
 
-#include "kokkos/on_blocks.hpp"
 #include "kokkos/support.hpp"
 
 #include <floatomic/scatter_view.hpp>
@@ -133,8 +132,7 @@ TEST_P(LanesOutOfStep, AnArgmin) {
   for (const scatter_method method : methods) {
     g.solve<argmin>([&](int points, const auto& kernel) {
       const auto best = g.filled_with(fa::min_identity<lightest>());
-      EXPECT_EQ(scatter_on_blocks(points, kernel, fa::ScatterMin<lightest*>(best, {method})),
-                method);
+      fa::parallel_scatter(points, kernel, fa::ScatterMin<lightest*>(best, {method}));
       EXPECT_TRUE(same_bits(download(best), g.best));
     });
   }
@@ -146,8 +144,8 @@ TEST_P(LanesOutOfStep, AMaxAndASum) {
     g.solve<max_and_sum>([&](int points, const auto& kernel) {
       const auto heaviest = g.filled_with(fa::max_identity<float>());
       const auto totals = g.filled_with(0.0);
-      scatter_on_blocks(points, kernel, fa::ScatterMax<float*>(heaviest, {method}),
-                        fa::ScatterSum<double*>(totals, {method}));
+      fa::parallel_scatter(points, kernel, fa::ScatterMax<float*>(heaviest, {method}),
+                           fa::ScatterSum<double*>(totals, {method}));
       EXPECT_TRUE(same_bits(download(heaviest), g.heaviest));
       EXPECT_TRUE(same_bits(download(totals), g.totals));
     });
@@ -159,8 +157,8 @@ void expect_rows_beside_an_argmin(const graph& g, scatter_method method) {
   g.solve<argmin_and_row>([&](int points, const auto& kernel) {
     const auto best = g.filled_with(fa::min_identity<lightest>());
     const Kokkos::View<double* [3], Layout> rows("rows", best.size());
-    scatter_on_blocks(points, kernel, fa::ScatterMin<lightest*>(best, {method}),
-                      fa::ScatterSum<double* [3]>(rows, {method}));
+    fa::parallel_scatter(points, kernel, fa::ScatterMin<lightest*>(best, {method}),
+                         fa::ScatterSum<double* [3]>(rows, {method}));
     EXPECT_TRUE(same_bits(download(best), g.best));
     EXPECT_TRUE(g.has_totals_in(rows));
   });

@@ -13,7 +13,6 @@ int main(int argc, char** argv) {
   }
 #endif
   const Kokkos::ScopeGuard kokkos;
-  kokkos_test::enrol_kokkos_types();
   testing::InitGoogleTest(&argc, argv);
   testing::FLAGS_gtest_death_test_style = "threadsafe";  // A forked child has no threads or GPU.
   return RUN_ALL_TESTS();

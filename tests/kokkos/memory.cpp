@@ -105,15 +105,21 @@ TEST_F(Memory, AtomicsAllocateNoCells) {
 TEST_F(Memory, AKeptTargetAllocatesOnlyOnce) {
   for (const auto method : {scatter_method::private_copies, scatter_method::private_pages}) {
     const Sum target(cells, {method, SIZE_MAX});
-    EXPECT_GT(bytes_to_scatter(target), bookkeeping_bytes);
+    const std::size_t at_first = resident_bytes();
+    bytes_to_scatter(target);
+    const std::size_t after_one = resident_bytes();
+    EXPECT_GT(after_one, at_first + target_bytes / 2);
     EXPECT_LE(bytes_to_scatter(target), bookkeeping_bytes);
+    EXPECT_LE(resident_bytes(), after_one + target_bytes / 10);
   }
   expect_rounds(4);
 }
 
 TEST_F(Memory, PagesGrowWithWhatIsTouchedAndNotWithTheThreads) {
-  const std::size_t most = target_bytes + (threads + 1) * (target_bytes / 50);
-  EXPECT_LE(bytes_to_scatter(Sum(cells, {scatter_method::private_pages})), most);
+  const std::size_t before = resident_bytes();
+  const Sum target(cells, {scatter_method::private_pages, SIZE_MAX});
+  bytes_to_scatter(target);
+  EXPECT_LE(resident_bytes(), before + target_bytes + target_bytes / 4);
   expect_rounds(1);
 }
 
@@ -147,32 +153,28 @@ TEST_F(Memory, PagesThatADriftingBandHasLeftAreGivenBack) {
   expect_rounds(1);
 }
 
-TEST_F(Memory, AGivenBoundHoldsInTheMiddleOfAKernel) {
-  constexpr std::size_t bound = target_bytes / 2, fixed_bytes = 48 << 10;
-  const std::size_t taken = bytes_to_scatter(Sum(cells, {scatter_method::private_pages, bound}));
-  EXPECT_LE(taken, bound + fixed_bytes);
-  EXPECT_GE(taken, bound / 2);
+TEST_F(Memory, AGivenBoundHolds) {
+  const std::size_t before = resident_bytes();
+  const Sum target(cells, {scatter_method::private_pages, target_bytes / 2});
+  bytes_to_scatter(target);
+  EXPECT_LE(resident_bytes(), before + target_bytes / 2);
   expect_rounds(1);
 }
 
 TEST_F(Memory, ScattersLoseNothingWhenItRunsOut) {
-  int rounds = 0, refusals = 0;
+  int rounds = 0, fallbacks = 0;
   for (const auto method : {scatter_method::private_copies, scatter_method::private_pages}) {
     for (const std::size_t left :
          {bookkeeping_bytes, 16 * bookkeeping_bytes, target_bytes / 2, target_bytes * 3 / 2}) {
       const Sum target(cells, {method, SIZE_MAX});
-      try {
+      {
         const scarcity limited(left);
-        bytes_to_scatter(target);
-        ++rounds;
-      } catch (const std::bad_alloc&) {
-        ++refusals;
+        fallbacks += fa::parallel_scatter(rows, banded{}, target) != method ? 1 : 0;
       }
-      expect_rounds(rounds);
+      expect_rounds(++rounds);
     }
   }
-  EXPECT_GT(rounds, 0);
-  EXPECT_GT(refusals, 0);
+  EXPECT_GT(fallbacks, 0);
 }
 
 TEST_F(Memory, AScatterViewThrowsWhenItIsMadeOrNever) {

@@ -30,19 +30,19 @@ static_assert(!is_promised<Kokkos::HIPSpace, fa::any_memory> &&
               !is_promised<Kokkos::HostSpace>);
 
 template <class MemorySpace>
-bool is_lent_as_coarse() {
-  using lent = fa::detail::lent_cells<fa::detail::add_op, double*, fa::policy<>>;
+bool is_taken_for_coarse() {
+  using accumulator = fa::detail::accumulator_for<fa::detail::add_op, double>;
   const Kokkos::View<double*, MemorySpace> view("cells", 1);
-  const auto cells = fa::detail::cell_array<double*>::of<space>(view);
-  return lent::in(cells, fa::detail::route::shared).to.is_coarse;
+  const auto cells = fa::detail::array_for<double*>::of<space>(view);
+  return fa::detail::destination<accumulator, 1>::in(cells).cells.is_coarse;
 }
 
 TEST(MemoryGrain, ATargetFollowsItsViewAndNotItsExecutionSpace) {
-  EXPECT_EQ(is_lent_as_coarse<space::memory_space>(),
+  EXPECT_EQ(is_taken_for_coarse<space::memory_space>(),
             (std::is_same_v<space::memory_space, Kokkos::HIPSpace>));
 #if defined(KOKKOS_ENABLE_HIP)
-  EXPECT_FALSE(is_lent_as_coarse<Kokkos::HIPManagedSpace>());
-  EXPECT_FALSE(is_lent_as_coarse<Kokkos::HIPHostPinnedSpace>());
+  EXPECT_FALSE(is_taken_for_coarse<Kokkos::HIPManagedSpace>());
+  EXPECT_FALSE(is_taken_for_coarse<Kokkos::HIPHostPinnedSpace>());
 #endif
 }
 

@@ -45,7 +45,7 @@ TEST(NestedSums, TheOuterOneMayUseTheInnerResult) {
   EXPECT_EQ(download(b)[0], 105);
 }
 
-TEST(NestedSums, ATargetInsideItselfIsRefused) {
+TEST(NestedSums, ATargetMayBeUsedInsideItself) {
   const auto view = upload<double>({1});
   const Sums sums(view, 1.0);
   const auto add = [](const Sums::accessor& out) { add_hundred_times(out, 1); };
@@ -53,10 +53,8 @@ TEST(NestedSums, ATargetInsideItselfIsRefused) {
     add(out);
     sums.accumulate(space(), add);
   };
-  EXPECT_THROW(sums.accumulate(space(), add_twice), std::logic_error);
-  EXPECT_EQ(download(view)[0], 1);
-  sums.accumulate(space(), add);
-  EXPECT_EQ(download(view)[0], 101);
+  sums.accumulate(space(), add_twice);
+  EXPECT_EQ(download(view)[0], 201);
 }
 
 KERNEL_TEST(ReproducibleKernel, AnElementMayOutliveItsAccessor) {

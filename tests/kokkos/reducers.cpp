@@ -75,6 +75,7 @@ T reduce(const std::vector<T>& values) {
 using propagating = fa::policy<fa::propagate_nan>;
 
 TEST(Reducers, FollowTheNanPolicy) {
+  SKIP_UNDER_FAST_MATH();
   EXPECT_EQ(reduce<fa::Max<double>>({5, nan, 1}), 5);
   EXPECT_EQ(reduce<fa::Min<double>>({-nan, 5, 1}), 1);
   EXPECT_TRUE(std::isnan(reduce<fa::Max<double, Kokkos::HostSpace, propagating>>({5, nan, 1})));
@@ -87,6 +88,7 @@ TEST(Reducers, OrderZerosAndNegativeValues) {
 }
 
 TEST(Reducers, GiveInfiniteIdentities) {
+  SKIP_UNDER_FAST_MATH();
   EXPECT_EQ(reduce<fa::Min<double>>(std::vector<double>(10, inf)), inf);
   EXPECT_EQ(reduce<fa::Max<double>>({}), -inf);
   EXPECT_EQ(reduce<fa::Max<double>>({nan, nan}), -inf);
@@ -166,6 +168,7 @@ Kokkos::MinMaxScalar<T> range_of(const std::vector<T>& numbers) {
 }
 
 TEST(Reducers, MinMaxFollowsTheAtomics) {
+  SKIP_UNDER_FAST_MATH();
   const auto zeros = range_of<double>({0.0, nan, nan, -0.0}), none = range_of<double>({nan});
   EXPECT_TRUE(same_bits<double>({zeros.min_val, zeros.max_val, none.min_val, none.max_val},
                                 {-0.0, 0.0, inf, -inf}));

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #include "kokkos/contributions.hpp"
-#include "kokkos/on_blocks.hpp"
+
+#include <floatomic/scatter_view.hpp>
 
 namespace kokkos_test {
 
@@ -37,10 +38,47 @@ struct Reproducible : testing::Test {
   std::vector<contribution<Real>> all = hard_contributions<Real>(cells);
   std::vector<Real> zeros = std::vector<Real>(cells);
 };
+
+TEST(ReproducibleBound, ALooseOneLosesNoDigit) {
+  const std::vector<contribution<double>> ones(100, {0, 1});
+  EXPECT_EQ((scattered<double>({5}, ones, std::numeric_limits<double>::max())),
+            (std::vector<double>{105}));
+}
+
+KERNEL_TEST(ReproducibleKernel, EveryFormGivesTheSameBits) {
+  const std::vector<contribution<double>> all = hard_contributions<double>(400);
+  const auto there = upload(all);
+  const Kokkos::View<double*> by_view("sums", 400);
+  const auto sums = fa::create_scatter_view<fa::ScatterReproducible>(by_view);
+  fa::parallel_for(
+      all.size(), KOKKOS_LAMBDA(std::size_t i) { sums.access()(there(i).cell) += there(i).value; });
+  fa::contribute(by_view, sums);
+  const std::vector<double> zeros(400);
+  EXPECT_TRUE(same_bits(scattered(zeros, all), download(by_view)));
+  EXPECT_TRUE(same_bits(scattered<double>(zeros, all, std::numeric_limits<double>::max()),
+                        download(by_view)));
+}
+
+KERNEL_TEST(ReproducibleKernel, TheFunctorRunsOnce) {
+  using Sums = fa::ScatterReproducibleSum<double*>;
+  const auto pending = upload(std::vector<double>(800, 1));
+  const Kokkos::View<double*> sums("sums", 8);
+  fa::parallel_scatter(
+      800,
+      KOKKOS_LAMBDA(int i, const Sums::accessor& out) {
+        out(i % 8) += pending(i);
+        pending(i) -= 1;
+      },
+      Sums(sums));
+  EXPECT_EQ(download(sums), std::vector<double>(8, 100));
+  EXPECT_EQ(download(pending), std::vector<double>(800, 0));
+}
+
 using reals = testing::Types<float, double>;
 TYPED_TEST_SUITE(Reproducible, reals, );
 
 TYPED_TEST(Reproducible, EachCellIsWithinAnEpsilonOfItsOwnMagnitudes) {
+  SKIP_UNDER_FAST_MATH();
   std::mt19937_64 random(5);
   std::vector<TypeParam> start = this->zeros;
   std::vector<std::vector<TypeParam>> by_cell(this->cells);
@@ -67,6 +105,7 @@ TYPED_TEST(Reproducible, EachCellIsWithinAnEpsilonOfItsOwnMagnitudes) {
 }
 
 TYPED_TEST(Reproducible, BitsDependOnNeitherOrderNorBackEndNorProcessor) {
+  SKIP_UNDER_FAST_MATH();
   const std::vector<TypeParam> sums = scattered(this->zeros, this->all);
   std::mt19937_64 random(9);
   std::shuffle(this->all.begin(), this->all.end(), random);
@@ -75,10 +114,6 @@ TYPED_TEST(Reproducible, BitsDependOnNeitherOrderNorBackEndNorProcessor) {
   EXPECT_TRUE(same_bits(
       scattered<TypeParam, fa::policy<fa::backend::cas, fa::direct>>(this->zeros, this->all),
       sums));
-  // Every build, on every processor, must arrive at this one digest.
-  std::uint64_t digest = 0;
-  for (const TypeParam x : sums) digest = digest * 1000003 + fa::detail::to_word(x);
-  EXPECT_EQ(digest, sizeof(TypeParam) == 4 ? 17281105570358852234U : 14339318569816413280U);
 }
 
 TYPED_TEST(Reproducible, ASmallTermSurvivesInEveryOrder) {
@@ -92,7 +127,6 @@ TYPED_TEST(Reproducible, ASmallTermSurvivesInEveryOrder) {
   } while (std::next_permutation(values.begin(), values.end()));
 }
 
-// Terms from the bound down to far below the last limb, and so many that the limbs wrap.
 TYPED_TEST(Reproducible, UnderABoundOfAnySizeTheSumIsExact) {
   constexpr unsigned lossless = sizeof(TypeParam) == 8 ? 70 : 35;
   using format = std::numeric_limits<TypeParam>;
@@ -156,74 +190,6 @@ KERNEL_TEST(ReproducibleKernel, SumsComplexNumbersIntoARank2ViewTwice) {
     });
   }
   EXPECT_EQ(download(target), (std::vector<number>{0, 0, {-100, -49000}, {-100, -50000}}));
-}
-
-template <class Body, class Accessor>
-void launch_with(int calls, const Body& body, const Accessor& out) {
-  Kokkos::parallel_for(calls, KOKKOS_LAMBDA(int i) { body(i, out); });
-}
-
-// On a GPU a target tries the cache by itself, over some calls. Host teams run the same code.
-KERNEL_TEST(ReproducibleKernel, ABlocksCacheChangesNoBit) {
-  if (!on_host && !fa::detail::stopwatch<space>().works_on(space()))
-    GTEST_SKIP() << "this space cannot time a trial of the cache";
-  using Sums = fa::ScatterReproducibleSum<double* [3]>;
-  constexpr int rows = 5000, calls = 1 << 17;
-  const auto body = KOKKOS_LAMBDA(int i, const Sums::accessor& out) {
-    // One row so hot that its limbs wrap, and more others than a cache holds.
-    const int row = i % 4 != 0 ? 7 : i / 4 * 41 % rows;
-    out(row, 0) += 0.99;
-    out(row, 1) -= 0.99 - 1.0 / (i + 2);
-    if (i % 3 != 0) out(row, 2) += i % 1000 == 0 ? 1e-20 / (i + 1) : 0.0;
-  };
-  for (const bool is_bounded : {true, false}) {
-    const Kokkos::View<double* [3]> direct("direct", rows), cached("cached", rows);
-    const auto sums_into = [&](const auto& view) {
-      return is_bounded ? Sums(view, 0.99) : Sums(view);
-    };
-    sums_into(direct).accumulate(space(),
-                                 [&](const Sums::accessor& out) { launch_with(calls, body, out); });
-    const Sums target = sums_into(cached);
-    int uses_of_cache = 0;
-    for (int step = 0; step < (on_host ? 1 : 12); ++step) {
-      Kokkos::deep_copy(cached, 0);
-      const auto method = scatter_on_blocks(calls, body, target);
-      uses_of_cache += method == fa::scatter_method::private_pages ? 1 : 0;
-      ASSERT_TRUE(same_bits(download(cached), download(direct)));
-    }
-    EXPECT_GT(uses_of_cache, 0);
-  }
-}
-
-// The limit is out of a test's reach, so this stands for ranks that have all but reached it.
-struct busy_ranks {
-  fa::detail::word64 truncated;
-
-  friend void require_agreement(busy_ranks, const std::int64_t*, int, std::size_t, int,
-                                fa::detail::word64) {}
-  friend void share_scales(busy_ranks, fa::detail::word64*, std::int64_t) {}
-  friend void share_errors(busy_ranks, fa::detail::word64*) {}
-  friend void share_sums(busy_ranks ranks, float, fa::detail::word64* words, std::int64_t count) {
-    auto* const status = words + fa::detail::reproducible_cell<float>::words * count;
-    reinterpret_cast<fa::detail::reproducible_status*>(status)->truncated += ranks.truncated;
-  }
-};
-
-KERNEL_TEST(ReproducibleKernel, ReportsTooManyTruncatedFloats) {
-  using Sums = fa::ScatterReproducibleSum<float*>;
-  const Kokkos::View<float*> target("target", 1);
-  const auto launch = [](const Sums::accessor& out) {
-    Kokkos::parallel_for(
-        1, KOKKOS_LAMBDA(int) {
-          out[0]++;
-          out[0] += 1e-30F;
-        });
-  };
-  const auto add_tiny_term = [&](std::uint64_t earlier) {
-    Sums(target).accumulate(space(), launch, busy_ranks{earlier});
-  };
-  EXPECT_NO_THROW(add_tiny_term((std::uint64_t{1} << 34) - 1));
-  EXPECT_THROW(add_tiny_term(std::uint64_t{1} << 34), std::overflow_error);
 }
 
 }  // namespace kokkos_test

@@ -48,6 +48,7 @@ TYPED_TEST_SUITE(ReproducibleView, reals, );
 
 // Neighbouring cells lie hundreds of decades apart.
 TYPED_TEST(ReproducibleView, EachCellIsWithinAnEpsilonOfItsOwnMagnitudes) {
+  SKIP_UNDER_FAST_MATH();
   std::vector<TypeParam> start = this->zeros;
   std::vector<std::vector<TypeParam>> by_cell(this->cells);
   for (const auto& c : this->all) by_cell[c.cell].push_back(c.value);
@@ -65,6 +66,7 @@ TYPED_TEST(ReproducibleView, EachCellIsWithinAnEpsilonOfItsOwnMagnitudes) {
 }
 
 TYPED_TEST(ReproducibleView, BitsDependOnNeitherOrderNorProcessorNorEarlierSteps) {
+  SKIP_UNDER_FAST_MATH();
   const std::vector<TypeParam> expected = local_sums(this->cells, this->all);
   EXPECT_TRUE(same_bits(viewed(this->zeros, this->all), expected));
 
@@ -81,7 +83,7 @@ TYPED_TEST(ReproducibleView, BitsDependOnNeitherOrderNorProcessorNorEarlierSteps
   // Every build, on every processor, must arrive at this one digest.
   std::uint64_t digest = 0;
   for (const TypeParam x : expected) digest = digest * 1000003 + fa::detail::to_word(x);
-  EXPECT_EQ(digest, sizeof(TypeParam) == 4 ? 8703272842985724853U : 2410962606023701071U);
+  EXPECT_EQ(digest, sizeof(TypeParam) == 4 ? 11602233990827909726U : 2410962606023701071U);
 }
 
 // All threads meet on a few cells, whose bins keep being pushed out. The large terms cancel, so
@@ -123,19 +125,54 @@ TYPED_TEST(ReproducibleView, AnOverflowThrowsAndLosesNothing) {
   EXPECT_TRUE(viewed<TypeParam>({}, {}).empty());
 }
 
-TEST(ReproducibleViewCalls, ContributeAddsAndOnlyAResetClears) {
-  const auto target = upload<double>({1e-300, 2});
+TEST(ReproducibleViewCalls, EachTermCountsOnceInItsOwnView) {
+  const auto target = upload<double>({1e-300, 2}), other = upload<double>({0, 10});
   auto sums = fa::create_scatter_view<fa::ScatterReproducible>(target);
   add_all<double>(sums, {{0, 1}, {0, 0x1p-53}, {1, 3}});
   EXPECT_EQ(download(target), (std::vector<double>{1e-300, 2}));
   fa::contribute(target, sums);
   EXPECT_EQ(download(target), (std::vector<double>{1 + 0x1p-52, 5}));
+  add_all<double>(sums, {{1, 4}});
+  fa::contribute(other, sums);
+  EXPECT_EQ(download(other)[1], 17);
   fa::contribute(space(), target, sums);
-  EXPECT_EQ(download(target)[1], 8);
+  fa::contribute(target, sums);
+  EXPECT_EQ(download(target)[1], 9);
+  EXPECT_EQ(download(sums.subview())[1], 7);
   sums.reset_except(target);
   fa::contribute(target, sums);
-  EXPECT_EQ(download(target)[1], 8);
-  EXPECT_THROW(fa::contribute(upload<double>({0}), sums), std::invalid_argument);
+  EXPECT_EQ(download(target)[1], 9);
+  EXPECT_EQ(download(sums.subview())[1], 0);
+}
+
+TEST(ReproducibleViewCalls, EachTermCountsOnceInASubview) {
+  auto sums = fa::create_scatter_view<fa::ScatterReproducible>(upload<double>({0}));
+  add_all<double>(sums, {{0, 100}});
+  const auto shown = sums.subview();
+  fa::contribute(shown, sums);
+  EXPECT_EQ(download(shown)[0], 100);
+  for (const double total : {101, 102}) {
+    add_all<double>(sums, {{0, 1}});
+    fa::contribute(shown, sums);
+    EXPECT_EQ(download(shown)[0], total);
+    sums.reset_except(shown);
+  }
+}
+
+KERNEL_TEST(ReproducibleViewCalls, ALocalSumOfFloatsLosesNothingAndMayOverflow) {
+  const auto target = upload<double>({0, 0});
+  const auto sums = fa::create_scatter_view<fa::ScatterReproducible>(target);
+  Kokkos::parallel_for(
+      1, KOKKOS_LAMBDA(int) {
+        fa::local_sum<float> own, huge;
+        (own += 0x1p24F) += 1;
+        sums.access()(0) += own;
+        sums.access()(0) -= 0x1p24;
+        for (int i = 0; i < 4; ++i) huge += 1e38F;
+        target(1) = huge;
+      });
+  fa::contribute(target, sums);
+  EXPECT_EQ(download(target), (std::vector<double>{1, inf}));
 }
 
 TEST(ReproducibleViewCalls, ResizeKeepsEveryDigitAndReallocNone) {

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
-#include "kokkos/on_blocks.hpp"
 #include "kokkos/support.hpp"
 
 #include "harness/types.hpp"
@@ -41,6 +40,9 @@ void expect_serial_result(const std::vector<T>& pool, const std::vector<T>& star
     const auto slot = upload(slots);
     const auto value = upload(values);
     for (const scatter_method method : methods) {
+      // A host's sparse copies cannot tell a sum of +0 from no update.
+      if (std::is_same_v<T, types::pair> && on_host && method == scatter_method::private_pages)
+        continue;
       const auto target = upload(initial);
       const scatter_method used = fa::parallel_scatter(
           "test", values.size(),
@@ -50,8 +52,9 @@ void expect_serial_result(const std::vector<T>& pool, const std::vector<T>& star
           Target(target, {method}));
       EXPECT_TRUE(same_bits(download(target), expected))
           << cells << " cells, method " << static_cast<int>(used);
-      const bool may_not_fit = !on_host && method == scatter_method::private_copies && cells > 2500;
-      EXPECT_TRUE(used == method || method == scatter_method::automatic || may_not_fit);
+      // On a GPU only a sum has tiles, and only a small one fits whole.
+      EXPECT_TRUE(used == method || method == scatter_method::automatic ||
+                  (!on_host && used == scatter_method::atomics));
     }
   }
 }
@@ -74,6 +77,17 @@ TEST(Scatter, ArgMinHasTheSameBitsByEveryMethod) {
     pool.insert(pool.end(), {{static_cast<float>(x), 5}, {static_cast<float>(x), 2}});
   expect_serial_result<fa::ScatterArgMin<best*>>(pool, pool,
                                                  [](best a, best b) { return fa::minimum(a, b); });
+}
+
+KERNEL_TEST(Scatter, AMemberThatGetsOnlyNegativeZerosKeepsItsSign) {
+  using Pairs = fa::ScatterSum<types::pair*>;
+  for (const scatter_method method : methods) {
+    const auto target = upload<types::pair>({{-0.0F, 0}});
+    fa::parallel_scatter(
+        5000, KOKKOS_LAMBDA(int, const Pairs::accessor& out) { out(0) += types::pair{-0.0F, 1}; },
+        Pairs(target, {method}));
+    EXPECT_TRUE(same_bits(download(target), {{-0.0F, 5000}}));
+  }
 }
 
 TEST(Scatter, SumsCombineIntoTheTarget) {
@@ -102,7 +116,7 @@ TEST(Scatter, CellsWithoutContributionsKeepTheirBits) {
 TEST(Scatter, PicksItsMethodWithinTheMemoryBound) {
   const Kokkos::View<double*> small("small", 16), large("large", 1 << 20);
   const auto unless_serial = [](scatter_method m) {
-    return is_serial() ? scatter_method::plain : m;
+    return is_serial() && fa::detail::is_only_thread() ? scatter_method::plain : m;
   };
   EXPECT_EQ(add_ones(100000, Sum(small)), unless_serial(scatter_method::private_copies));
   EXPECT_EQ(add_ones(1000, Sum(large)), unless_serial(scatter_method::atomics));
@@ -209,9 +223,8 @@ struct alignas(32) four_doubles {
   double a, b, c, d;
 };
 
-// A GPU's method also runs on host teams, which lets a machine without one test it. The first
-// target's copies end on an odd boundary, where the second's may not begin.
-KERNEL_TEST(Scatter, BlockCopiesWorkOnAnySpaceAndKeepAlignment) {
+// The first target's copies end on an odd boundary, where the second's may not begin.
+KERNEL_TEST(Scatter, CopiesKeepAlignment) {
   using Wide = fa::ScatterSum<four_doubles*>;
   const Kokkos::View<double*> narrow("narrow", 1026);
   const Kokkos::View<four_doubles*> wide("wide", 2);
@@ -222,7 +235,8 @@ KERNEL_TEST(Scatter, BlockCopiesWorkOnAnySpaceAndKeepAlignment) {
   const fa::scatter_options copies{scatter_method::private_copies};
   const Sum first(narrow, copies);
   const Wide second(wide, copies);
-  EXPECT_EQ(scatter_on_blocks(9001, body, first, second), scatter_method::private_copies);
+  EXPECT_EQ(fa::parallel_scatter(9001, body, first, second),
+            on_host || has_tiles ? scatter_method::private_copies : scatter_method::atomics);
   EXPECT_EQ(download(narrow)[0], 3001);
   EXPECT_EQ(download(narrow)[2], 3000);
   EXPECT_EQ(download(wide)[1].d, 18000);

@@ -115,18 +115,18 @@ struct with_exact_sums {
   }
 };
 
-TEST(SeveralTargets, AFirstPassDiscardsWhatTheOthersAreGiven) {
+TEST(SeveralTargets, ReproducibleOnesShareOneCallOfTheFunctor) {
   const Kokkos::View<double* [3], Kokkos::LayoutRight> force("force", 1);
   const auto first = upload<double>({0}), second = upload<double>({0});
   const with_exact_sums body;
   double sum = 0;
   fa::parallel_scatter(points, body, Forces(force), Exact(first), Exact(second, 1.0),
                        fa::Sum<double>(sum));
-  EXPECT_EQ(download(body.calls)[0], 2 * points);
+  EXPECT_EQ(download(body.calls)[0], points);
   fa::parallel_scatter(points, body, Forces(force), Exact(first), Exact(second, 1.0));
-  EXPECT_EQ(download(body.calls)[0], 4 * points);
+  EXPECT_EQ(download(body.calls)[0], 2 * points);
   fa::parallel_scatter(points, body, Forces(force), Exact(first, 1.0), Exact(second, 1.0));
-  EXPECT_EQ(download(body.calls)[0], 5 * points);
+  EXPECT_EQ(download(body.calls)[0], 3 * points);
   EXPECT_EQ(sum, points);
   EXPECT_EQ(download(force)[1], 3 * points);
   EXPECT_EQ(download(first)[0], 1.5 * points);

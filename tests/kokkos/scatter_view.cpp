@@ -53,9 +53,10 @@ static_assert(
 template <class Scatter, class T>
 void update_with(const Scatter& scatter, const std::vector<T>& given) {
   const auto terms = upload(given);
-  const int count = terms.extent_int(0);
+  const std::size_t count = terms.extent(0);
   Kokkos::parallel_for(
-      100 * count, KOKKOS_LAMBDA(int i) { scatter.access()(i % count).update(terms(i % count)); });
+      100 * count,
+      KOKKOS_LAMBDA(std::size_t i) { scatter.access()(i % count).update(terms(i % count)); });
 }
 
 template <class Op, class Duplication, class T>
@@ -107,14 +108,88 @@ TEST(ScatterView, DuplicatesAColumn) {
   EXPECT_EQ(download(table), (std::vector<double>{0, 100, 0, 0, 200, 0}));
 }
 
-TEST(ScatterView, RefusesADestinationThatIsTooSmall) {
-  const scatter_of<ke::ScatterSum, ke::ScatterDuplicated> scatter("sums", 3);
-  update_with(scatter, std::vector<double>{1, 2, 3});
-  const cells_view small("small", 2), large("large", 4);
+template <class Op, class Duplication>
+void expect_spare_room_to_be_fine_until_it_is_updated() {
+  const scatter_of<Op, Duplication> scatter("sums", 900);
+  const cells_view small("small", 3), large("large", 901);
+  update_with(scatter, std::vector<double>{1, 2, 3, 0});
+  fa::contribute(small, scatter);
+  EXPECT_EQ(download(small), (std::vector<double>{100, 200, 300}));
+  update_with(scatter, std::vector<double>{0, 0, 0, 4});
   EXPECT_THROW(fa::contribute(small, scatter), std::invalid_argument);
+  EXPECT_EQ(download(small), (std::vector<double>{100, 200, 300}));
   fa::contribute(large, scatter);
-  EXPECT_EQ(download(small), (std::vector<double>{0, 0}));
-  EXPECT_EQ(download(large), (std::vector<double>{100, 200, 300, 0}));
+  EXPECT_EQ(download(large)[3], 400);
+}
+
+TEST(ScatterView, RefusesASmallerDestinationOnlyIfAnUpdateWouldBeLost) {
+  expect_spare_room_to_be_fine_until_it_is_updated<ke::ScatterSum, ke::ScatterNonDuplicated>();
+  expect_spare_room_to_be_fine_until_it_is_updated<ke::ScatterSum, ke::ScatterDuplicated>();
+  expect_spare_room_to_be_fine_until_it_is_updated<fa::ScatterReproducible,
+                                                   ke::ScatterDuplicated>();
+}
+
+template <class Op, class Duplication>
+void expect_a_copy_to_follow_a_resize_to_the_same_size() {
+  scatter_of<Op, Duplication> scatter("sums", 2);
+  const auto held_by_a_functor = scatter;
+  const cells_view resized("resized", 2), reallocated("reallocated", 2);
+  for (int step = 0; step < 3; ++step) {
+    scatter.resize(2);
+    update_with(held_by_a_functor, std::vector<double>{1, 1});
+  }
+  fa::contribute(resized, scatter);
+  EXPECT_EQ(download(resized), std::vector<double>(2, 300));
+  if (KOKKOS_VERSION < 40000 && std::is_same_v<Duplication, ke::ScatterNonDuplicated>)
+    return;  // Its Views part.
+  for (int step = 0; step < 3; ++step) {
+    scatter.realloc(2);
+    update_with(held_by_a_functor, std::vector<double>{1, 1});
+    fa::contribute(reallocated, scatter);
+  }
+  EXPECT_EQ(download(reallocated), std::vector<double>(2, 300));
+}
+
+TEST(ScatterView, StaysWithItsCopiesIfItsSizeStays) {
+  expect_a_copy_to_follow_a_resize_to_the_same_size<ke::ScatterSum, ke::ScatterNonDuplicated>();
+  expect_a_copy_to_follow_a_resize_to_the_same_size<ke::ScatterSum, ke::ScatterDuplicated>();
+  expect_a_copy_to_follow_a_resize_to_the_same_size<fa::ScatterReproducible,
+                                                    ke::ScatterDuplicated>();
+}
+
+template <class Duplication>
+void expect_new_cells_to_start_at_the_identity() {
+  scatter_of<ke::ScatterMin, Duplication> scatter(
+      Kokkos::view_alloc(space(), std::string("minima")), 1);
+  const auto contributed = [&] {
+    const auto cells = upload<double>({99, 99, 99});
+    fa::contribute(cells, scatter);
+    return download(cells);
+  };
+  update_with(scatter, std::vector<double>{5});
+  EXPECT_EQ(contributed(), (std::vector<double>{5, 99, 99}));
+  scatter.resize(2);
+  update_with(scatter, std::vector<double>{6, 7});
+  EXPECT_EQ(contributed(), (std::vector<double>{5, 7, 99}));
+  scatter.realloc(3);
+  update_with(scatter, std::vector<double>{8});
+  EXPECT_EQ(contributed(), (std::vector<double>{8, 99, 99}));
+}
+
+TEST(ScatterView, StartsNewCellsAtTheIdentity) {
+  expect_new_cells_to_start_at_the_identity<ke::ScatterNonDuplicated>();
+  expect_new_cells_to_start_at_the_identity<ke::ScatterDuplicated>();
+}
+
+// As in a file that has not moved yet, once the alias of its members' type has.
+TEST(ScatterView, TakesWhatKokkosCreates) {
+  using duplication = fa::detail::default_duplication<space>;
+  auto cells = upload<double>({1, 2});
+  scatter_of<ke::ScatterSum, duplication> scatter;
+  scatter = ke::create_scatter_view<ke::ScatterSum, duplication>(cells);
+  update_with(scatter, std::vector<double>{3, 4});
+  ke::contribute(cells, scatter);
+  EXPECT_EQ(download(cells), (std::vector<double>{301, 402}));
 }
 
 // Row 170 begins on one page and ends on the next. The two types mark different ones.

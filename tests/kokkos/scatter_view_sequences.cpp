@@ -30,6 +30,10 @@ enum class call {
   reset_except,
   reset_except_elsewhere,
   replace_by_copy,
+  scatter_by_kept_copy,
+  gather_in_kept_subview,
+  resize_to_same,
+  realloc_to_same,
   // The last four make new Views.
   make_from_view,
   make_from_label,
@@ -115,11 +119,15 @@ class subject_for : public subject {
       case call::contribute: return contribute(view_, scatter_);
       case call::contribute_on_instance: return scatter_.contribute_into(Space(), view_);
       case call::contribute_elsewhere: return contribute_elsewhere();
-      case call::gather_in_subview: return gather_in_subview();
+      case call::gather_in_subview: return gather_in(scatter_.subview());
       case call::reset: return scatter_.reset();
       case call::reset_except: return scatter_.reset_except(view_);
       case call::reset_except_elsewhere: return scatter_.reset_except(Space(), other_);
       case call::replace_by_copy: return replace_by_copy();
+      case call::gather_in_kept_subview: return gather_in(kept_subview_);
+      case call::resize_to_same:
+      case call::realloc_to_same:
+        return keep_size(next, std::make_index_sequence<view_type::rank_dynamic>{});
       default: return scatter(next);
     }
   }
@@ -155,19 +163,44 @@ class subject_for : public subject {
         values[i] = static_cast<T>(1 + (i + next.seed) % 7);
       write(*view, values);
     }
-    if (next.what == call::make_from_view) return void(scatter_ = scatter_type(view_));
+    if (next.what == call::make_from_view) scatter_ = scatter_type(view_);
     if (next.what == call::make_from_label) scatter_ = scatter_type("label", next.extents[D]...);
     if (next.what == call::resize) Kokkos::resize(scatter_, next.extents[D]...);
     if (next.what == call::realloc) Kokkos::realloc(scatter_, next.extents[D]...);
-    // Kokkos gives new duplicates zeros, which only a sum can start from.
-    if (is_duplicated && !std::is_same_v<Op, ke::ScatterSum>) scatter_.reset();
+    if (next.what != call::make_from_view) forget_zeros();
     if constexpr (!is_duplicated) view_ = scatter_.subview();
     EXPECT_TRUE(scatter_.is_allocated());
+    kept_copy_ = scatter_;
+    // Half of the sequences leave a duplicated one's array unwritten for as long as they can.
+    kept_subview_ = next.seed % 2 == 0 ? view_type(scatter_.subview()) : view_type();
+  }
+
+  template <std::size_t... D>
+  void keep_size(const step& next, std::index_sequence<D...> /*dynamic*/) {
+    if (next.what == call::resize_to_same) {
+      Kokkos::resize(scatter_, view_.extent(D)...);
+    } else {
+      Kokkos::realloc(scatter_, view_.extent(D)...);
+      forget_zeros();
+    }
+    // Kokkos' LayoutLeft duplicates move even so, and are only the measure of what ours must give.
+    if constexpr (is_kokkos) {
+      kept_copy_ = scatter_;
+      if (kept_subview_.is_allocated()) kept_subview_ = scatter_.subview();
+    }
+  }
+
+  // Kokkos gives new cells zeros, which only a sum can start from.
+  void forget_zeros() {
+    if (!std::is_same_v<Op, ke::ScatterSum>) scatter_.reset();
   }
 
   void scatter(const step& next) {
     random_updates<scatter_type, Op, view_type::rank> kernel{
-        scatter_, {}, next.seed, next.what == call::scatter_atomically};
+        next.what == call::scatter_by_kept_copy ? kept_copy_ : scatter_,
+        {},
+        next.seed,
+        next.what == call::scatter_atomically};
     for (unsigned d = 0; d < 4; ++d) kernel.extents[d] = static_cast<unsigned>(view_.extent(d));
     Kokkos::parallel_for(Kokkos::RangePolicy<Space, unsigned>(0, next.seed % 3000), kernel);
   }
@@ -189,8 +222,8 @@ class subject_for : public subject {
   }
 
   // Together these leave the total as it was, whichever part the subview held.
-  void gather_in_subview() {
-    auto own = scatter_.subview();
+  void gather_in(view_type own) {
+    if (!own.is_allocated()) return;
     contribute(own, scatter_);
     scatter_.reset_except(own);
   }
@@ -202,8 +235,8 @@ class subject_for : public subject {
     scatter_ = copy;
   }
 
-  view_type view_, other_;
-  scatter_type scatter_;
+  view_type view_, other_, kept_subview_;
+  scatter_type scatter_, kept_copy_;
 };
 
 void compare(subject& ours, subject& theirs) {
@@ -215,7 +248,7 @@ void compare(subject& ours, subject& theirs) {
     const unsigned widest = sequence == 23 ? 1 : 5;
     std::string calls = "sequence " + std::to_string(sequence) + ", calls";
     for (int i = 0; i < 20; ++i) {
-      const unsigned number = i == 0 ? 10 + below(2) : below(3) == 0 ? below(2) : below(14);
+      const unsigned number = i == 0 ? 14 + below(2) : below(3) == 0 ? below(2) : below(18);
       const step next{static_cast<call>(number),
                       below(1U << 30),
                       {longest - below(longest / 2), 1 + below(widest) + 4 / widest,

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 #pragma once
 
+#include "harness/fast_math.hpp"
+
 #include <floatomic/kokkos.hpp>
 
 #include <gtest/gtest.h>
@@ -15,8 +17,8 @@
   TEST(Suite, Name) { Suite##_##Name(); } \
   void Suite##_##Name()
 
-#define SKIP_UNLESS_TEAMS_REDUCE()                                           \
-  if (!floatomic::detail::can_reduce_teams(Kokkos::DefaultExecutionSpace())) \
+#define SKIP_UNLESS_TEAMS_REDUCE()      \
+  if (!kokkos_test::can_reduce_teams()) \
   GTEST_SKIP() << "Kokkos' own reductions over teams are wrong on this device"
 
 namespace kokkos_test {
@@ -29,6 +31,21 @@ using team = teams::member_type;
 constexpr bool on_host = Kokkos::SpaceAccessibility<space, Kokkos::HostSpace>::accessible;
 constexpr double inf = std::numeric_limits<double>::infinity();
 constexpr double nan = std::numeric_limits<double>::quiet_NaN();
+
+// On SYCL's CPU device, Kokkos 4.7 gives wrong results for any reduction over a TeamPolicy.
+inline bool can_reduce_teams() {
+#if defined(KOKKOS_ENABLE_SYCL)
+  return !space().sycl_queue().get_device().is_cpu();
+#else
+  return true;
+#endif
+}
+
+#if defined(KOKKOS_ENABLE_CUDA) || defined(KOKKOS_ENABLE_HIP)
+constexpr bool has_tiles = true;
+#else
+constexpr bool has_tiles = false;
+#endif
 
 template <class T>
 Kokkos::View<T*> upload(const std::vector<T>& values) {
@@ -59,7 +76,5 @@ testing::AssertionResult same_bits(const std::vector<T>& actual, const std::vect
   }
   return testing::AssertionSuccess();
 }
-
-void enrol_kokkos_types();
 
 }  // namespace kokkos_test

@@ -7,6 +7,7 @@
 
 #include <floatomic/scatter_view.hpp>
 
+#include <atomic>
 #include <thread>
 
 #if defined(KOKKOS_ENABLE_OPENMP) && KOKKOS_VERSION >= 40000
@@ -126,28 +127,132 @@ TEST_P(Threads, AScatterViewServesThreadsThatItDidNotExpect) {
   }
 }
 
-TEST_P(Threads, AKernelMayNotCaptureAThreadsAccessor) {
-  const host_scatter scatter(OpenMP(2), cells);
+template <class Op>
+void add_ones_through_a_captured_accessor(const host_cells& cells) {
+  const OpenMP instance(3);
+  const fa::ScatterView<double*, Kokkos::LayoutRight, OpenMP, Op> scatter(instance, cells);
   const auto access = scatter.access();
-  EXPECT_DEATH(
-      Kokkos::parallel_for(Kokkos::RangePolicy<OpenMP>(0, 9), [=](int) { access(0) += 1; }),
-      "call access.. inside");
+  const Kokkos::RangePolicy<OpenMP> range(instance, 0, ones);
+  Kokkos::parallel_for(range, [=](int i) { access(i % 3) += 1; });
+  Kokkos::parallel_for(range, [&](int i) { access(i % 3) += 1; });
+#if defined(KOKKOS_ENABLE_SERIAL)
+  const auto by_value = [](auto copy, int i) { copy(i % 3) += 1; };
+  Kokkos::parallel_for(Kokkos::RangePolicy<Kokkos::Serial>(0, 3), [=](int i) {
+    by_value(scatter.access(), i), by_value(access, i);
+    access(i) -= 2;
+  });
+#endif
+  fa::contribute(cells, scatter);
+}
+
+TEST_P(Threads, AnAccessorServesWhicheverThreadUsesIt) {
+  add_ones_through_a_captured_accessor<Kokkos::Experimental::ScatterSum>(cells);
+  add_ones_through_a_captured_accessor<fa::ScatterReproducible>(cells);
+  EXPECT_EQ(download(cells), std::vector<double>(3, 4 * ones / 3));
+}
+
+// Each of two threads runs `step(instance, cells)` many times, which adds 1 to each cell.
+template <class Step>
+void expect_two_instances_to_lose_nothing(int threads_each, Step step) {
+  constexpr int rounds = 150;
+  const host_cells shared("shared", 1 << 14);
+  const auto run = [&](const OpenMP& instance) {
+    for (int round = 0; round < rounds; ++round)
+      step(Kokkos::RangePolicy<OpenMP>(instance, 0, 1 << 14), shared);
+  };
+  const OpenMP first(threads_each), second(threads_each);
+  std::thread other(run, second);
+  run(first);
+  other.join();
+  EXPECT_TRUE(same_bits(download(shared), std::vector<double>(shared.size(), 2 * rounds)));
+}
+
+TEST(TwoInstances, MayScatterIntoOneView) {
+  for (const int threads_each : {1, 2}) {
+    expect_two_instances_to_lose_nothing(
+        threads_each, [](const auto& range, const host_cells& shared) {
+          fa::parallel_scatter(
+              range, [](int i, const HostSum::accessor& out) { out(i) += 1; }, HostSum(shared));
+        });
+  }
+}
+
+template <class Op>
+void expect_contributions_to_meet() {
+  expect_two_instances_to_lose_nothing(1, [](const auto& range, const host_cells& shared) {
+    const fa::ScatterView<double*, Kokkos::LayoutRight, OpenMP, Op> scatter(range.space(), shared);
+    Kokkos::parallel_for(range, [&](int i) { scatter.access()(i) += 1; });
+    fa::contribute(range.space(), shared, scatter);
+  });
+}
+
+TEST(TwoInstances, MayContributeToOneView) {
+  expect_contributions_to_meet<Kokkos::Experimental::ScatterSum>();
+  expect_contributions_to_meet<fa::ScatterReproducible>();
+}
+
+// The default instance would merge plainly, if it were alone.
+TEST(TwoInstances, MayBeTheDefaultOneAndAnother) {
+  constexpr int cells = 1 << 14, steps = 200;
+  const host_cells sums("sums", cells);
+  const auto scatter_on = [&](const OpenMP& instance, fa::scatter_method method) {
+    const HostSum target(sums, {method});
+    for (int step = 0; step < steps; ++step) {
+      fa::parallel_scatter(
+          Kokkos::RangePolicy<OpenMP>(instance, 0, cells),
+          [](int i, const HostSum::accessor& out) { out(i) += 1; }, target);
+    }
+  };
+  fa::detail::host_instances = fa::detail::default_instance_only;
+  std::thread other(scatter_on, OpenMP(2), fa::scatter_method::atomics);
+  scatter_on(OpenMP(), fa::scatter_method::private_copies);
+  other.join();
+  EXPECT_EQ(download(sums), std::vector<double>(cells, 2 * steps));
+}
+
+// The unexpected thread makes the reset free the copies of the others.
+TEST(KeptAccessor, StaysGoodAcrossAReset) {
+  constexpr int calls = 2000000;
+  const host_cells sum("sum", 1);
+  fa::ScatterView<double*, Kokkos::LayoutRight, OpenMP> scatter(OpenMP(2), sum);
+  const auto kept = scatter.access();
+  const auto add_from_another_thread = [&] {
+    for (int i = 0; i < calls; ++i) {
+      scatter.access()(0) += 1;
+      std::atomic_signal_fence(std::memory_order_seq_cst);
+    }
+  };
+  std::thread first([&] {
+    scatter.access()(0) += 1;
+    std::thread(add_from_another_thread).join();
+  });
+  first.join();
+  scatter.reset();
+  std::thread(add_from_another_thread).join();
+  std::thread second(add_from_another_thread);
+  for (int i = 0; i < calls; ++i) {
+    kept(0) += 1;
+    std::atomic_signal_fence(std::memory_order_seq_cst);
+  }
+  second.join();
+  fa::contribute(sum, scatter);
+  EXPECT_EQ(sum(0), 3.0 * calls);
 }
 
 TEST_P(Threads, AKeptTargetFollowsItsInput) {
-  constexpr int size = 1 << 20, calls = size / 8;
+  constexpr int size = 1 << 20, calls = size / 4;
   const host_cells many("many", size);
   const HostSum target(many);
-  const auto scatter_with = [&, instance = OpenMP(4)](int step) {
+  const auto scatter_with = [&, instance = OpenMP(6)](int step) {
     return fa::parallel_scatter(
         Kokkos::RangePolicy<OpenMP>(instance, 0, calls),
         [=](int i, const HostSum::accessor& out) { out(i * step % size) += 1; }, target);
   };
   constexpr int banded = 1, everywhere = 521;
-  EXPECT_EQ(scatter_with(banded), fa::scatter_method::private_pages);
+  EXPECT_EQ(scatter_with(banded), fa::scatter_method::private_copies);
   EXPECT_EQ(scatter_with(banded), fa::scatter_method::private_copies);
   EXPECT_EQ(scatter_with(everywhere), fa::scatter_method::private_copies);
-  EXPECT_EQ(scatter_with(everywhere), fa::scatter_method::private_pages);
+  EXPECT_EQ(scatter_with(everywhere), fa::scatter_method::atomics);
   std::vector<double> expected(size);
   for (std::size_t i = 0; i < calls; ++i) expected[i] += 2, expected[i * everywhere % size] += 2;
   EXPECT_TRUE(same_bits(download(many), expected));

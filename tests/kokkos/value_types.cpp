@@ -26,9 +26,11 @@ void execute(job& work) {
   const int team_size = on_host ? (work.one_block ? std::min(threads, space().concurrency()) : 1)
                                 : std::min(threads, 100);
   const int league_size = work.one_block ? 1 : std::min((threads + team_size - 1) / team_size, 64);
+  using byte_count = decltype(Kokkos::PerTeam(0).value);  // An int before Kokkos 4.
   const std::size_t bytes = work.scratch_bytes();
   Kokkos::parallel_for(
-      teams(league_size, team_size).set_scratch_size(0, Kokkos::PerTeam(static_cast<int>(bytes))),
+      teams(league_size, team_size)
+          .set_scratch_size(0, Kokkos::PerTeam(static_cast<byte_count>(bytes))),
       KOKKOS_LAMBDA(const team& member) {
         harness::run_block<T, fa::policy<>>(device(0), member.team_shmem().get_shmem(bytes),
                                             member.team_rank(), team_size, member.league_rank(),
@@ -47,7 +49,8 @@ void enrol(const harness::type_facts& type) {
   harness::subjects().push_back(s);
 }
 
-void enrol_kokkos_types() {
+// Before GoogleTest makes its tests from the subjects.
+const bool are_enrolled = [] {
   using namespace harness;
   enrol<float>({"float", binary32});
   enrol<types::pair>({"pair", binary32, 2});
@@ -62,6 +65,7 @@ void enrol_kokkos_types() {
 #if defined(KOKKOS_BHALF_T_IS_FLOAT) && !KOKKOS_BHALF_T_IS_FLOAT
   enrol<Kokkos::Experimental::bhalf_t>({"bfloat16", bfloat16});
 #endif
-}
+  return true;
+}();
 
 }  // namespace kokkos_test

@@ -39,14 +39,13 @@ TEST(WideSums, AHostTeamsReducerLeavesItsScratchAlone) {
   const auto add = [](int i, sum_of_four& sum) { sum += term(i); };
   expect_sums_and_untouched_scratch([&](const host_teams::member_type& member) {
     sum_of_four sum;
-    Kokkos::parallel_reduce(Kokkos::TeamThreadRange(member, 6), add,
-                            fa::ReproducibleSum<four>(sum));
+    fa::parallel_reduce(Kokkos::TeamThreadRange(member, 6), add, fa::ReproducibleSum<four>(sum));
     return sum.value();
   });
   // One of the threads gets no index.
   expect_sums_and_untouched_scratch([&](const host_teams::member_type& member) {
     sum_of_four sum;
-    Kokkos::parallel_reduce(
+    fa::parallel_reduce(
         Kokkos::TeamVectorRange(member, std::size_t{1}),
         [&](std::size_t, sum_of_four& own) {
           for (int i = 0; i < 6; ++i) add(i, own);
@@ -61,7 +60,7 @@ TEST(WideSums, SoDoSeveralReducersAndSeveralDimensions) {
   expect_sums_and_untouched_scratch([](const host_teams::member_type& member) {
     sum_of_four sum;
     int last = 0;
-    Kokkos::parallel_reduce(
+    fa::parallel_reduce(
         Kokkos::TeamThreadRange(member, 6),
         [](int i, int& own_last, sum_of_four& own) { own += term(own_last = i); },
         Kokkos::Max<int, Kokkos::HostSpace>(last), fa::ReproducibleSum<four>(sum));
@@ -71,8 +70,8 @@ TEST(WideSums, SoDoSeveralReducersAndSeveralDimensions) {
   const auto add = [](int i, int j, sum_of_four& sum) { sum += term(3 * i + j); };
   expect_sums_and_untouched_scratch([&](const host_teams::member_type& member) {
     sum_of_four by_threads, by_lanes;
-    Kokkos::parallel_reduce(Kokkos::TeamThreadMDRange(member, 2, 3), add, by_threads);
-    Kokkos::parallel_reduce(Kokkos::TeamVectorMDRange(member, 2, 3), add, by_lanes);
+    fa::parallel_reduce(Kokkos::TeamThreadMDRange(member, 2, 3), add, by_threads);
+    fa::parallel_reduce(Kokkos::TeamVectorMDRange(member, 2, 3), add, by_lanes);
     EXPECT_EQ(by_lanes.value().a, 15);
     return by_threads.value();
   });
@@ -106,16 +105,69 @@ struct add_wide_terms {
 
 TEST(WideSums, EightDoublesReduceInEveryFormOfCall) {
   sum_of_eight by_count, by_policy;
-  Kokkos::parallel_reduce("wide", points, add_wide_terms{}, fa::ReproducibleSum<eight>(by_count));
+  fa::parallel_reduce("wide", points, add_wide_terms{}, fa::ReproducibleSum<eight>(by_count));
   expect_serial_sum(by_count);
   const Kokkos::View<sum_of_eight> in_view("sum");
-  Kokkos::parallel_reduce(Kokkos::RangePolicy<>(0, points), add_wide_terms{},
-                          fa::ReproducibleSum<eight, space::memory_space>(in_view));
+  fa::parallel_reduce(Kokkos::RangePolicy<>(0, points), add_wide_terms{},
+                      fa::ReproducibleSum<eight, space::memory_space>(in_view));
   expect_serial_sum(download(in_view)[0]);
-#if KOKKOS_VERSION >= 40000
-  Kokkos::parallel_reduce("wide", Kokkos::RangePolicy<>(0, points), add_wide_terms{}, by_policy);
+  fa::parallel_reduce("wide", Kokkos::RangePolicy<>(0, points), add_wide_terms{}, by_policy);
   expect_serial_sum(by_policy);
-#endif
+}
+
+struct with_final {
+  KOKKOS_FUNCTION void operator()(int /*i*/, sum_of_eight& sum) const { sum += eight{{1}}; }
+  KOKKOS_FUNCTION void final(sum_of_eight& sum) const { sum += eight{{1000}}; }
+};
+
+struct on_the_host {
+  using execution_space = Kokkos::DefaultHostExecutionSpace;
+  const std::vector<double>* terms;
+
+  void operator()(std::size_t i, sum_of_eight& first, sum_of_eight& second) const {
+    first += eight{{(*terms)[i]}};
+    second -= eight{{(*terms)[i]}};
+  }
+};
+
+KERNEL_TEST(WideSums, KeepAFunctorsFinalAndSpace) {
+  sum_of_eight first, second;
+  fa::parallel_reduce(100, with_final{}, first);
+  EXPECT_EQ(first.value().at[0], 1100);
+  const std::vector<double> terms = {1, 2, 4};
+  fa::parallel_reduce(terms.size(), on_the_host{&terms}, first, second);
+  EXPECT_EQ(first.value().at[0], 7);
+  EXPECT_EQ(second.value().at[0], -7);
+  fa::parallel_reduce(
+      terms.size(),
+      KOKKOS_LAMBDA(std::size_t, sum_of_eight& a, sum_of_eight& b) {
+        a += eight{{1}}, b += eight{{2}};
+      },
+      first, second);
+  EXPECT_EQ(first.value().at[0] + 10 * second.value().at[0], 63);
+}
+
+KERNEL_TEST(WideSums, FitAnyTileAndAnyTeam) {
+  SKIP_UNLESS_TEAMS_REDUCE();
+  fa::exact_sum<double> sum;
+  fa::parallel_reduce(
+      Kokkos::MDRangePolicy<Kokkos::Rank<2>>({0, 0}, {40, 50}, {16, 16}),
+      KOKKOS_LAMBDA(int, int j, fa::exact_sum<double>& own) { own += j; },
+      fa::ReproducibleSum<double>(sum));
+  EXPECT_EQ(sum.value(), 40 * 1225);
+
+  const Kokkos::View<double*> totals("totals", 3);
+  fa::parallel_for(
+      teams(3, Kokkos::AUTO, on_host ? 1 : 4), KOKKOS_LAMBDA(const team& member) {
+        sum_of_four by_threads, by_lanes;
+        const auto add = [](int i, sum_of_four& own) { own += four{1.0 * i, 0, 0, 1}; };
+        fa::parallel_reduce(Kokkos::TeamThreadRange(member, 100), add, by_threads);
+        fa::parallel_reduce(Kokkos::TeamVectorRange(member, 10), add, by_lanes);
+        Kokkos::single(Kokkos::PerTeam(member), [&] {
+          totals(member.league_rank()) = by_threads.value().a + by_lanes.value().d;
+        });
+      });
+  EXPECT_EQ(download(totals), std::vector<double>(3, 4960));
 }
 
 KERNEL_TEST(WideSums, EightDoublesShareAKernelWithAScatter) {
@@ -148,7 +200,7 @@ struct add_in_teams {
   }
 };
 
-// The host calls what a GPU gets by an overload, so that it is tested everywhere.
+// The host too calls what a GPU gets, so that it is tested everywhere.
 TEST(WideSums, SeveralResultsOfTeamsAreReducedApartOrByKokkos) {
   SKIP_UNLESS_TEAMS_REDUCE();
   sum_of_eight sum;
@@ -156,12 +208,12 @@ TEST(WideSums, SeveralResultsOfTeamsAreReducedApartOrByKokkos) {
   fa::exact_sum<float> small;
   const Kokkos::Max<int, Kokkos::HostSpace> highest(last);
   const teams policy(points / 100, Kokkos::AUTO, on_host ? 1 : 4);
-  if constexpr (on_host) {
-    fa::detail::reduce_wide("wide", policy, add_in_teams{}, sum, highest, small);
-  }
-#if defined(KOKKOS_ENABLE_CUDA) || defined(KOKKOS_ENABLE_HIP) || defined(KOKKOS_ENABLE_SYCL)
-  Kokkos::parallel_reduce("wide", policy, add_in_teams{}, sum, highest, small);
-#endif
+  fa::detail::reduce_apart<false>("wide", policy, add_in_teams{}, std::tuple<>(),
+                                  fa::detail::as_reducer(sum), highest,
+                                  fa::detail::as_reducer(small));
+  expect_serial_sum(sum);
+  sum = {};
+  fa::parallel_reduce("wide", policy, add_in_teams{}, sum, highest, small);
   expect_serial_sum(sum);
   EXPECT_EQ(last, points - 1);
   EXPECT_EQ(small.value(), -0.5F * points);

@@ -13,20 +13,21 @@ LAYERS = [
     r"detail/base/.+|policy\.hpp",
     r"backends/.+",
     r"config\.hpp",
-    r"detail/meaning/.+|indexed\.hpp|memberwise\.hpp",
-    r"detail/plan/.+|method\.hpp",
+    r"detail/atomic/meaning/.+|indexed\.hpp|memberwise\.hpp",
+    r"detail/atomic/plan/.+|method\.hpp",
     r"detail/exact/.+",
-    r"detail/lanes/.+",
-    r"detail/update/.+",
+    r"detail/warp/.+",
+    r"detail/atomic/update/.+",
     r"atomic\.hpp|exact_sum\.hpp|local_sum\.hpp",
-    r"mpi/.+|mpi\.hpp",
-    r"kokkos/detail/.+|kokkos/value_types\.hpp|kokkos/scatter_options\.hpp",
-    r"kokkos/scatter/.+",
-    r"kokkos/\w+\.hpp",
+    r"detail/mpi/.+|mpi\.hpp",
+    r"detail/scatter/(options|tuning)\.hpp|detail/scatter/senders/.+",
+    r"detail/scatter/accumulators/.+",
+    r"detail/kokkos/.+",
+    r"detail/scatter/.+",
     r"kokkos\.hpp|scatter_view\.hpp",
 ]
-# Only these may ask which GPU compiler or processor this is. Kokkos' layers have Kokkos' macros.
-KNOWS_THE_PLATFORM = r"detail/base/platform\.hpp|backends/.+|kokkos/.+"
+# Only these may ask which GPU compiler or processor this is.
+KNOWS_THE_PLATFORM = r"detail/base/platform\.hpp|backends/.+"
 PLATFORM_MACRO = r"\b__(?:CUDA_ARCH|CUDACC|NVCC|HIP|AMDG|SYCL|x86|aarch64)\w*"
 
 
@@ -71,10 +72,10 @@ class Layers(unittest.TestCase):
 
     def test_planted_faults_are_found(self) -> None:
         for header, line, fault in (
-            ("detail/exact/wide_integer.hpp", "#include <floatomic/detail/lanes/meeting.hpp>",
+            ("detail/exact/wide_integer.hpp", "#include <floatomic/detail/warp/meeting.hpp>",
              "higher layer"),
             ("backends/cas/backend.hpp", "#include <floatomic/indexed.hpp>", "higher layer"),
-            ("detail/lanes/groups.hpp", "#include <floatomic/detail/lanes/fold.hpp>", "circle"),
+            ("detail/warp/groups.hpp", "#include <floatomic/detail/warp/fold.hpp>", "circle"),
             ("detail/base/bits.hpp", '#include "../plan/plan.hpp"', "quotes"),
             ("detail/heap.hpp", "", "no layer"),
             ("atomic.hpp", "#if defined(__CUDA_ARCH__)", "tests __CUDA_ARCH__"),

@@ -109,7 +109,7 @@ void misuse() {
   fa::atomic_add(cell<two>(), {1, 1});
 #endif
 
-#if defined(NOT_TRIVIALLY_COPYABLE)  // needs a lock.*keep Kokkos' call
+#if defined(NOT_TRIVIALLY_COPYABLE)  // needs a lock.*Kokkos' lock
   fa::atomic_add(cell<with_copies>(), {});
 #elif defined(REMEDIES)
   static_assert(!fa::is_supported<with_copies>);

@@ -7,6 +7,8 @@
 
 #if defined(UNSUPPORTED_DEVICE)  // not OpenACC or OpenMPTarget
 #define KOKKOS_ENABLE_OPENACC
+#elif defined(ASYNCHRONOUS_HOST)  // does not support Kokkos' HPX back end
+#define KOKKOS_ENABLE_HPX
 #endif
 
 #include <floatomic/kokkos.hpp>
@@ -37,9 +39,6 @@ struct accumulating {
   float sum, peak;
   KOKKOS_FUNCTION accumulating& operator+=(const accumulating& other);
 };
-struct with_plus : accumulating {
-  KOKKOS_FUNCTION with_plus operator+(const with_plus& other) const { return other; }
-};
 struct declared : accumulating {};
 template <>
 struct floatomic::memberwise<declared> : floatomic::members<float, 2> {};
@@ -47,6 +46,16 @@ struct floatomic::memberwise<declared> : floatomic::members<float, 2> {};
 struct functor {
   KOKKOS_FUNCTION void operator()(int, const fa::ScatterSum<double*>::accessor&, double&) const {}
   KOKKOS_FUNCTION void join(double& into, const double& from) const { into *= from; }
+};
+
+struct sealed_functor final : functor {};
+
+struct wide {
+  double members[6];
+};
+using host_team = Kokkos::TeamPolicy<Kokkos::DefaultHostExecutionSpace>::member_type;
+struct add_wide {
+  KOKKOS_FUNCTION void operator()(int, fa::exact_sum<wide>&) const {}
 };
 
 struct other_space : Kokkos::DefaultExecutionSpace {
@@ -106,13 +115,6 @@ void misuse([[maybe_unused]] const Kokkos::View<double*>& view,
   fa::atomic_view{view}(0).max(1);
 #endif
 
-#if defined(SCATTER_WITH_ONLY_PLUS_EQUALS)  // works member by member, declare the type
-  some<fa::ScatterSum<accumulating*>::accessor>()(0) += {};
-#elif defined(REMEDIES)
-  some<fa::ScatterSum<with_plus*>::accessor>()(0) += {};
-  some<fa::ScatterSum<declared*>::accessor>()(0) += {};
-#endif
-
 #if defined(INCREMENT_OF_STRUCT)  // are for numbers; on a struct write
   some<fa::ScatterSum<Kokkos::Array<float, 2>*>::accessor>()(0)++;
 #elif defined(REMEDIES)
@@ -170,10 +172,24 @@ void misuse([[maybe_unused]] const Kokkos::View<double*>& view,
   fa::parallel_scatter(1, functor{}, sums, Kokkos::Sum<double>(total));
 #endif
 
-#if defined(FUNCTOR_WITH_JOIN)  // does not call a functor's join
-  fa::parallel_scatter(1, functor{}, sums, total);
+#if defined(FINAL_CLASS_WITH_JOIN)  // so its class cannot be final
+  fa::parallel_scatter(1, sealed_functor{}, sums, total);
 #elif defined(REMEDIES)
-  fa::parallel_scatter(1, functor{}, sums, Kokkos::Sum<double>(total));
+  fa::parallel_scatter(1, functor{}, sums, total);
+#endif
+
+#if defined(WIDE_SUM_IN_KOKKOS_REDUCER)  // too wide for Kokkos' own reductions
+  reduce<fa::ReproducibleSum<wide>>();
+#elif defined(REMEDIES)
+  fa::parallel_reduce(1, add_wide{}, fa::ReproducibleSum<wide>(some<fa::exact_sum<wide>>()));
+#endif
+
+#if defined(WIDE_SUM_IN_KOKKOS_VARIABLE)  // too wide for Kokkos' own reductions
+  Kokkos::parallel_reduce(Kokkos::TeamThreadRange(some<host_team>(), 1), add_wide{},
+                          some<fa::exact_sum<wide>>());
+#elif defined(REMEDIES)
+  fa::parallel_reduce(Kokkos::TeamThreadRange(some<host_team>(), 1), add_wide{},
+                      some<fa::exact_sum<wide>>());
 #endif
 
 #if defined(SCATTER_IN_OTHER_SPACE)  // name different execution spaces

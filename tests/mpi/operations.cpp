@@ -183,7 +183,7 @@ TEST(Mpi, EveryRankHearsOfAScatterViewsErrorAndKeepsItsView) {
   EXPECT_THROW(
       contribute_over_ranks(target, 2, share_of<contribution<double>>({{0, 1}, {1, 1e308}})),
       std::overflow_error);
-  EXPECT_THROW(contribute_over_ranks(is_odd_one ? upload<double>({0}) : target, 2, {{0, 1}}),
+  EXPECT_THROW(contribute_over_ranks(is_odd_one ? upload<double>({0}) : target, 2, {{1, 1}}),
                std::invalid_argument);
   if (ranks > 1) {
     EXPECT_THROW(contribute_over_ranks(target, is_odd_one ? 1 : 2, {{0, 1}}),

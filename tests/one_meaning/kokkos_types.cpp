@@ -28,8 +28,10 @@ constexpr bool splits(operation call) {
 
 static_assert(splits<Kokkos::complex<double>>(operation::add));
 static_assert(!takes<Kokkos::complex<float>>(operation::max));
-static_assert(splits<Kokkos::triple>(operation::add));
-static_assert(splits<Kokkos::pair<float, float>>(operation::add));
+// The operators that the program has given these count.
+static_assert(!splits<Kokkos::triple>(operation::add));
+static_assert(!splits<Kokkos::pair<float, float>>(operation::add));
+static_assert(splits<Kokkos::Array<float, 3>>(operation::add));
 static_assert(!splits<Kokkos::pair<float, float>>(operation::min));
 static_assert(!splits<Kokkos::pair<float, int>>(operation::add));
 static_assert(takes<Kokkos::ValLocScalar<float, int>>(operation::max));

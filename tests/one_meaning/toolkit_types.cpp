@@ -19,12 +19,13 @@ using bfloat = __nv_bfloat16;
 #include <cuda_fp16.h>
 using __hip_bfloat16 = __nv_bfloat16;
 using bfloat = __hip_bfloat16;
-using vector = float3;
-__device__ vector operator+(vector a, vector b);
+// The operator of a helper header, and the line that keeps such a type member-wise.
+__device__ float3 operator+(float3 a, float3 b);
+template <>
+struct floatomic::memberwise<float3> : floatomic::members<float, 3> {};
 #endif
 // NOLINTEND(bugprone-reserved-identifier)
 
-// With its own + counting, a type of 12 bytes would be refused.
 __global__ void add_toolkit_types(half* halves, bfloat* bfloats, float3* vectors) {
   floatomic::atomic_add(halves, halves[1]);
   floatomic::atomic_add(bfloats, bfloats[1]);

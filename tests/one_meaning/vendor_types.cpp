@@ -10,29 +10,18 @@
 #include <cmath>
 #include <cstdint>
 
-struct alignas(8) float2 {
-  float x, y;
-};
-float2 operator+(float2 a, float2 b) { return {a.x + b.x, a.y + b.y}; }
-
 struct float3 {
   float x, y, z;
 };
-float3 operator+(float3 a, float3 b) { return {a.x + b.x, a.y + b.y, a.z + b.z}; }
 
-// A user's own type, with a vendor's name but not its layout.
-struct double2 {
-  double high, low;
+// With CUDA's name and layout, but a compensated sum.
+struct alignas(16) double2 {
+  double x, y;
 };
-double2 operator+(double2 a, double2 b) { return {a.high + b.high, 0}; }
-
-// A user's own declaration comes first.
-struct alignas(16) float4 {
-  float x, y, z, w;
-};
-float4 operator+(float4 a, float4 /*b*/) { return a; }
-template <>
-struct floatomic::memberwise<float4> {};
+double2 operator+(double2 a, double2 b) {
+  const double sum = a.x + b.x;
+  return {sum, a.y + b.y + (b.x - (sum - a.x))};
+}
 
 // Halves with no conversions, and the typedef of HIP's header for NVIDIA.
 // NOLINTBEGIN(bugprone-reserved-identifier)
@@ -49,23 +38,14 @@ namespace {
 
 namespace fa = floatomic;
 
-struct alignas(8) float2 {
-  float x, y;
-  float2 operator+(float2 other) const { return other; }
-};
-
-template <class T>
-constexpr bool adds_per_member = fa::method_of<T>(fa::operation::add).per_member;
-
-TEST(VendorTypes, VectorsAreMemberWiseWhateverIsIncludedFirst) {
-  EXPECT_TRUE(adds_per_member<::float2>);
-  EXPECT_TRUE(adds_per_member<float3>);
+TEST(VendorTypes, AVectorWithNoOperatorsIsMemberWise) {
+  EXPECT_TRUE(fa::method_of<float3>(fa::operation::add).per_member);
 }
 
-TEST(VendorTypes, UsersTypesOfTheSameNameKeepTheirOperators) {
-  EXPECT_FALSE(adds_per_member<float2>);
-  EXPECT_FALSE(adds_per_member<double2>);
-  EXPECT_FALSE(adds_per_member<float4>);
+TEST(VendorTypes, AVectorsOwnOperatorCountsWhateverItsName) {
+  double2 cell{1e17, 0};
+  for (int i = 0; i < 100; ++i) fa::atomic_add(&cell, {1, 0});
+  EXPECT_EQ(cell.x - 1e17 + cell.y, 100);
 }
 
 TEST(VendorTypes, HalvesNeedNoConversions) {

@@ -4,6 +4,7 @@
 
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <array>
 #include <complex>
 #include <cstdint>
@@ -46,7 +47,7 @@ static_assert(is_supported<std::int8_t, operation::fetch_nand> &&
 static_assert(!is_supported<four_doubles, operation::fetch_add> &&
               !is_supported<four_doubles, operation::exchange> && !is_supported<bool> &&
               !is_supported<float, operation::mod> && !is_supported<const float> &&
-              !is_supported<long double> && !is_supported<pair, operation::mul> &&
+              is_supported<long double> && !is_supported<pair, operation::mul> &&
               !is_supported<std::string>);
 static_assert(fa::max_identity<std::int8_t>() == -128 && fa::min_identity<std::uint8_t>() == 255);
 
@@ -78,6 +79,20 @@ TEST(Flags, MayBeBoolsOrEnums) {
   EXPECT_TRUE(fa::atomic_exchange(&flag, false));
   EXPECT_FALSE(fa::atomic_load(&flag));
   EXPECT_EQ((result_of<or_op>(colours::red, colours::green)), colours::yellow);
+  EXPECT_EQ((result_of<max_op>(colours::red, colours::green)), colours::green);
+  EXPECT_EQ((result_of<min_op>(colours::red, colours::green)), colours::red);
+}
+
+// As written for Kokkos' ScatterView, which calls nothing else.
+struct sum_and_peak {
+  float sum, peak;
+  void operator+=(sum_and_peak other) { *this = {sum + other.sum, std::max(peak, other.peak)}; }
+  void operator-=(sum_and_peak other) { sum -= other.sum; }
+};
+
+TEST(OwnOperators, MayBeCompoundAssignments) {
+  EXPECT_EQ((result_of<add_op, sum_and_peak>({1, 5}, {2, 3})).peak, 5);
+  EXPECT_EQ((result_of<sub_op, sum_and_peak>({1, 5}, {2, 3})).peak, 5);
 }
 
 TEST(CompareExchange, ComparesBits) {
@@ -103,6 +118,21 @@ TEST(CompareExchange, IgnoresThePaddingOfOurTypes) {
   EXPECT_EQ(fa::atomic_compare_exchange(&cell, {1, 3}, {5, 6}).index, 2);
   EXPECT_EQ(fa::atomic_compare_exchange(&cell, {1, 2}, {7, 8}).index, 2);
   EXPECT_EQ(cell.index, 8);
+}
+
+struct padded {
+  short tag;
+  float x;
+  bool operator==(const padded& other) const { return tag == other.tag && x == other.x; }
+};
+
+// The caller compares what was found by ==, and so would not see a failure.
+TEST(CompareExchange, IgnoresPaddingThatTheTypesOwnComparisonDoes) {
+  alignas(8) padded cell;
+  std::memset(&cell, 0xab, sizeof(cell));
+  cell.tag = 1, cell.x = 2;
+  EXPECT_EQ(fa::atomic_compare_exchange(&cell, {1, 2}, {3, 4}), (padded{1, 2}));
+  EXPECT_EQ(cell, (padded{3, 4}));
 }
 
 TEST(OlderNames, DoAsTheNewOnes) {

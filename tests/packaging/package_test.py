@@ -138,6 +138,12 @@ class Packaging(unittest.TestCase):
         _, output = self.configure_old_project(f"-DKokkos_ROOT={HERE / 'fake_openacc_kokkos'}")
         self.assertIn("not support Kokkos' OPENACC", output)
 
+    def test_an_optional_kokkos_part_may_be_missing(self):
+        status, output = self.configure_old_project(
+            "-DCOMPONENTS=COMPONENTS;core;OPTIONAL_COMPONENTS;floatomic",
+            "-DCMAKE_DISABLE_FIND_PACKAGE_Kokkos=ON")
+        self.assertEqual(status, 0, output)
+
     def test_a_missing_mpi_is_named(self):
         _, output = self.configure_old_project("-DCOMPONENTS=core;mpi", NO_MPI)
         self.assertIn("The component mpi needs an MPI", output)

@@ -127,7 +127,7 @@ def intended_beyond_floats(call: Call, architecture: int) -> set[str]:
     if bits == 64 and name != "add" and architecture >= 90:
         found |= loop  # For the shared memory of another block.
     if name in ("min", "max"):
-        found.add(f"ld.relaxed.cta.{bits}")
+        found.add(f"ld.relaxed.{scope if call.returns else 'cta'}.{bits}")
     if call.backend == "ptx" and not call.returns:
         atom = f"red.{call.order}.{scope}"
     sign = {"add": "u", "min": call.cell[0], "max": call.cell[0]}.get(name, "")
@@ -158,8 +158,9 @@ def intended(call: Call, architecture: int) -> set[str]:
     if call.operation == "store":
         return found | {f"st.{order}.{'sys' if call.backend == 'cuda' else scope}.{bits}"}
     if call.operation in ("min", "max"):
-        # A CAS loop that has read first keeps to cached reads.
-        found |= {cas, f"ld.relaxed.cta.{bits}" if adapts and scope != "sys" else load}
+        # A CAS loop that has read first keeps to that read, which only a void form takes cached.
+        is_cached = adapts and scope != "sys" and not call.returns
+        found |= {cas, f"ld.relaxed.cta.{bits}" if is_cached else load}
         if is_native and call.option != "propagate_nan":
             opposite = "min" if call.operation == "max" else "max"
             found |= {f"{atom}.{call.operation}.s{bits}", f"{atom}.{opposite}.u{bits}", load}

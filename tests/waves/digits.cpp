@@ -5,8 +5,7 @@
 #include "exact_sum/terms.hpp"
 #include "waves/backend.hpp"
 
-#include <floatomic/detail/update/binned_cells.hpp>
-#include <floatomic/detail/update/reproducible_cells.hpp>
+#include <floatomic/detail/scatter/senders/binned_cells.hpp>
 #include <floatomic/local_sum.hpp>
 
 #include <vector>
@@ -65,33 +64,8 @@ struct binned_array {
   }
 };
 
-// Its limbs start near their ends, so that they wrap.
-template <class Real, class S>
-struct bounded_array {
-  using format = fa::detail::reproducible_cell<Real>;
-  word64 words[format::words * cells] = {};
-  fa::detail::reproducible_status status{};
-  const fa::detail::reproducible_cells<Real, S> sums{words, cells, &status,
-                                                     fa::detail::to_word(Real{0x1p100})};
-
-  bounded_array() {
-    for (std::int64_t i = 0; i < format::head * cells; ++i) words[i] = (word64{1} << 63) - i % 2;
-  }
-
-  // Lanes take both ways at once: a lone cell, and a row of three.
-  void add(std::int64_t cell, Real x) const {
-    if (cell > 1) return sums.add(cell, x);
-    sums.add_row(sums, cell, fa::detail::pack<Real, 3>{{x, 0, x / -3}});
-  }
-
-  std::vector<word64> value(std::int64_t cell) const {
-    const auto sum = format::sum_in(sums.read(cell));
-    return {std::begin(sum.at), std::end(sum.at)};
-  }
-};
-
 // The lanes add terms of many sizes to two arrays, and must leave what one thread would.
-template <template <class, class> class Array, class Real, class Lanes>
+template <class Real, class Lanes>
 void expect_serial_sums() {
   using S = fa::detail::settings<interrupted<Lanes>>;
   constexpr std::size_t width = Lanes::width, rounds = 4;
@@ -114,8 +88,8 @@ void expect_serial_sums() {
                                                   values[lane * rounds + round]);
       }
     };
-    Array<Real, S> shared[2];
-    Array<Real, fa::detail::settings<>> serial[2];
+    binned_array<Real, S> shared[2];
+    binned_array<Real, fa::detail::settings<>> serial[2];
     run_wave(lanes, trial % 2 == 0 ? meeting::together : meeting::split, random,
              [&](int id) { add_all(shared, id); });
     for (int id = 0; id < Lanes::width; ++id) {
@@ -127,13 +101,8 @@ void expect_serial_sums() {
 }
 
 TEST(Digits, ReachBinnedCellsOnceWhileTheBinsRise) {
-  expect_serial_sums<binned_array, double, sm_90>();
-  expect_serial_sums<binned_array, float, amd_64>();
-}
-
-TEST(Digits, ReachBoundedCellsOnceWithTheirCarries) {
-  expect_serial_sums<bounded_array, double, sm_90>();
-  expect_serial_sums<bounded_array, float, amd_64>();
+  expect_serial_sums<double, sm_90>();
+  expect_serial_sums<float, amd_64>();
 }
 
 TEST(Digits, OfLanesOnOneCellAreFolded) {

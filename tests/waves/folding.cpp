@@ -4,8 +4,8 @@
 
 #include "waves/wave.hpp"
 
-#include <floatomic/detail/lanes/fold.hpp>
-#include <floatomic/detail/lanes/transpose.hpp>
+#include <floatomic/detail/warp/fold.hpp>
+#include <floatomic/detail/warp/transpose.hpp>
 
 #include <gtest/gtest.h>
 
@@ -35,6 +35,8 @@ affine compose(affine earlier, affine later) {
 }
 
 struct compose_op {
+  static constexpr bool selects = false;
+
   template <class S>
   static bool apply(affine& cell, affine value) {
     cell = compose(cell, value);
@@ -43,6 +45,8 @@ struct compose_op {
 };
 
 struct add_each_op {
+  static constexpr bool selects = false;
+
   template <class S, int Count>
   static bool apply(detail::pack<std::uint64_t, Count>& a, detail::pack<std::uint64_t, Count> b) {
     for (int i = 0; i < Count; ++i) a.at[i] += b.at[i];

@@ -5,7 +5,7 @@
 #include "waves/wave.hpp"
 
 #include <gtest/gtest.h>
-#include <floatomic/detail/lanes/gather.hpp>
+#include <floatomic/detail/warp/gather.hpp>
 
 #include <set>
 #include <vector>

@@ -1,11 +1,12 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
-// Rows on their way from a kernel's `+=` to memory: gathered, folded, transposed and cached.
+// Rows on their way from a kernel's `+=` to memory: gathered, folded, transposed and tiled.
 
 #include "waves/backend.hpp"
 
-#include <floatomic/detail/update/row_cache.hpp>
-#include <floatomic/detail/update/row_gatherer.hpp>
+#include <floatomic/detail/scatter/senders/held_row.hpp>
+#include <floatomic/detail/scatter/senders/send.hpp>
+#include <floatomic/detail/scatter/senders/tiled_block.hpp>
 
 #include <optional>
 #include <vector>
@@ -16,10 +17,15 @@ namespace {
 namespace detail = fa::detail;
 using detail::pack;
 
+alignas(16) char scratch[64 << 10];
+
 // Other lanes may run between a lane's look at a key and its claim.
 template <class Lanes>
 struct pausing_primitives : simulated_primitives<Lanes, true> {
-  static constexpr bool addresses_scratch = true;
+  static constexpr bool addresses_scratch = true, has_tiles = true;
+
+  static char* scratch_end() { return std::end(scratch); }
+  static int thread_in_block() { return lane_id(); }
 
   static std::uint32_t load_scratch(const std::uint32_t* cell) {
     const std::uint32_t found = *cell;
@@ -74,7 +80,10 @@ struct matrix {
   T* data;
   std::int64_t row_stride, column_stride;
   std::vector<int>* released;  // The length of each row.
-  const detail::row_cache<T, settings>* cache = nullptr;
+  std::uint32_t tile = 0;
+  bool may_hold = true;
+
+  bool holds_rows() const { return may_hold; }
 
   cell operator()(int row, int column) const {
     return {data + row * row_stride + column * column_stride};
@@ -83,9 +92,7 @@ struct matrix {
   template <int Count>
   void add_row(T* first, const pack<T, Count>& values) const {
     released->push_back(Count);
-    if (cache == nullptr) return detail::add_row<settings>(first, column_stride, values);
-    cache->update(data, static_cast<std::uint32_t>(first - data), column_stride,
-                  detail::scratch_row<detail::add_op, settings, T, Count>{values});
+    detail::send<settings>(data, first - data, column_stride, values, tile);
   }
 };
 
@@ -160,32 +167,83 @@ TYPED_TEST(Rows, ReachMemoryOnceInEitherLayout) {
     EXPECT_GT(std::count(this->released.begin(), this->released.end(), length), 0);
 }
 
-// The table is so small that rows collide and miss.
-TYPED_TEST(Rows, PassThroughACacheOnce) {
-  using Real = typename TestFixture::T;
-  const detail::cache_geometry size{detail::cache_geometry::fewest_entries, 4, 2};
-  std::vector<Real> memory(size.bytes(sizeof(Real)) / sizeof(Real) + 1);
-  const detail::row_cache<Real, typename TestFixture::cells::settings> cache{memory.data(), size};
-  cache.clear(0, 1, 0);
-  int cells_drained = 0, stale_tables = 0;
-  for (int round = 0; round < 8; ++round) {
+TYPED_TEST(Rows, AreNotHeldWhereUpdatesMustLandAtOnce) {
+  auto target = this->in_layout(true);
+  target.may_hold = false;
+  for (int trial = 0; trial < trials; ++trial) this->run_kernel(target, trial);
+  EXPECT_EQ(this->actual, this->expected);
+  EXPECT_TRUE(this->released.empty());
+}
+
+// A hashed tile so small that rows collide and miss, and dense ones with copies and with a skew.
+template <class Cells>
+detail::tile_layout tile_for(const Cells& target, int which) {
+  detail::tile_layout layout;
+  layout.array = target.data;
+  layout.kind = detail::kind_of_number<std::remove_pointer_t<decltype(target.data)>>;
+  layout.stride = static_cast<std::uint32_t>(target.column_stride);
+  layout.width = detail::widest_row;
+  layout.size = which == 0 ? detail::fewest_tile_entries : rows * columns;
+  layout.copies = which == 0 ? 0 : which == 1 ? 2 : 1;
+  if (which != 1) layout.shift = 2;
+  layout.distance = static_cast<std::uint32_t>(layout.bytes());
+  return layout;
+}
+
+TYPED_TEST(Rows, PassThroughATileOnce) {
+  using S = typename TestFixture::cells::settings;
+  int stale_tiles = 0;
+  for (int round = 0; round < 12; ++round) {
     auto target = this->in_layout(round % 2 == 0);
-    target.cache = &cache;
-    for (int trial = 0; trial < trials / 4; ++trial) this->run_kernel(target, trial + round);
-    stale_tables += cache.is_stale() ? 1 : 0;
-    for (const int thread : {2, 0, 1}) {
-      cache.drain(thread, 3, target.column_stride, 0, [&](std::int64_t offset, Real total) {
-        if (total == 0) return;
-        this->actual.at(static_cast<std::size_t>(offset)) += total;
-        ++cells_drained;
+    const detail::tile_layout layout = tile_for(target, round % 3);
+    target.tile = layout.distance;
+    *detail::tile_at<S>(target.tile) = layout;
+    const auto take = [&](detail::tile_step step) {
+      bool is_stale = false;
+      run_wave(7, meeting::split, this->random, [&](int lane) {
+        is_stale = detail::step_tile<S>(target.tile, step, static_cast<std::uint32_t>(lane), 3);
       });
-    }
-    cache.forget_keys(0, 1);
-    ASSERT_FALSE(cache.is_stale());
+      return is_stale;
+    };
+    take(detail::tile_step::clear);
+    for (int trial = 0; trial < trials / 4; ++trial) this->run_kernel(target, trial + round);
+    ASSERT_NE(this->actual, this->expected) << "the tile holds nothing";
+    stale_tiles += take(detail::tile_step::ask_if_stale) ? 1 : 0;
+    take(detail::tile_step::drain_all);
     ASSERT_EQ(this->actual, this->expected) << "in round " << round;
   }
-  EXPECT_GT(cells_drained, 500);
-  EXPECT_GT(stale_tables, 0);
+  EXPECT_GT(stale_tiles, 0);
+}
+
+// A block of one warp.
+struct simulated_block {
+  int number;
+
+  int team_rank() const { return lane_id(); }
+  int league_rank() const { return number; }
+  void team_barrier() const { execute(instruction::sync, bit(32) - 1); }
+};
+
+using Blocks = Rows<machine<sm_90, double>>;
+
+// So many rows that the tile goes stale, and is drained on the way.
+TEST_F(Blocks, VisitEachPointOnceAndLeaveNothingInTheirTiles) {
+  const cells target = in_layout(true);
+  const detail::block_plan plan{{tile_for(target, 0)}, 1, 32, 2, 40, 2500, 1280, 32, 0, true};
+  for (const int block : {0, 1}) {
+    run_wave(bit(32) - 1, meeting::split, random, [&](int /*lane*/) {
+      detail::run_tiled_block<cells::settings>(
+          plan, simulated_block{block}, [&](std::int64_t point) {
+            detail::send<cells::settings>(actual.data(), point * 37 % rows * columns, 1,
+                                          pack<double, 2>{{1, 2}}, plan.tiles[0].distance);
+          });
+    });
+  }
+  for (std::size_t point = 0; point < 2500; ++point) {
+    expected[point * 37 % rows * columns] += 1;
+    expected[point * 37 % rows * columns + 1] += 2;
+  }
+  EXPECT_EQ(actual, expected);
 }
 
 using Gatherer = Rows<machine<sm_90, double>>;

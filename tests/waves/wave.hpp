@@ -40,9 +40,8 @@ struct simulated_instructions {
   static constexpr int width = Width;
   static constexpr bool matches = Matches, reduces = Reduces;
 
-  // These two are inlined into their callers, as a GPU's are.
-  [[gnu::always_inline]] static mask bare_active() { return static_cast<mask>(lanes_here()); }
-  [[gnu::always_inline]] static mask active() { return bare_active(); }
+  // It is inlined into its callers, as a GPU's is.
+  [[gnu::always_inline]] static mask active() { return static_cast<mask>(lanes_here()); }
 
   static int id() { return lane_id(); }
   static void sync(mask lanes) { execute(instruction::sync, lanes); }

@@ -50,6 +50,17 @@ FLOATOMIC_FUNCTION void copy_bytes(To& to, From from) {
   memcpy(static_cast<void*>(&to), static_cast<const void*>(&from), size);
 }
 
+#if defined(FLOATOMIC_ASSUMES_FINITE)
+// For the reason that platform.hpp gives.
+template <class T>
+FLOATOMIC_FUNCTION void hide_bits(T& x) {
+  word64 bits = 0;
+  memcpy(&bits, &x, sizeof(x));
+  FLOATOMIC_HIDE_BITS(bits);
+  memcpy(&x, &bits, sizeof(x));
+}
+#endif
+
 // Runs no constructor of To, which may be absent or host-only.
 template <class To, class From>
 FLOATOMIC_FUNCTION To from_bytes(const From& from) {
@@ -59,6 +70,10 @@ FLOATOMIC_FUNCTION To from_bytes(const From& from) {
     FLOATOMIC_FUNCTION storage() : zeros{} {}
   } to;
   detail::copy_bytes(to.value, from);
+#if defined(FLOATOMIC_ASSUMES_FINITE)
+  if constexpr (sizeof(To) <= 8 && (std::is_floating_point_v<To> || std::is_floating_point_v<From>))
+    detail::hide_bits(to.zeros);
+#endif
   return to.value;
 }
 

@@ -1,16 +1,14 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 #pragma once
 
+#include <floatomic/detail/base/platform.hpp>
+
 // The contract of a back end's `lanes`: its view of the threads of one warp or wave, which can
 // exchange words without going through memory.
 //
 //   mask                          an unsigned word with a bit for each lane
 //   int id()
 //   mask active()                 any set of lanes that are here together, this one included
-//   mask bare_active()            the same, and quicker to use, but only until a lane of it enters
-//                                 a loop that waits for another thread, as a CAS loop does. Where a
-//                                 branch that parted its lanes ends, lanes that were napping can
-//                                 join them, so a mask that is read anew is safer there
 //   mask ballot(mask, bool)       the lanes of the mask that vote true
 //   uint32_t shuffle(mask, uint32_t, int source)   the word that lane `source` passes,
 //                                 counted modulo the lanes
@@ -35,7 +33,26 @@
 // Lanes may split and regroup between any two of these calls. So every lane of a mask must reach
 // every call made with that mask, and a branch around such a call may depend only on the mask or
 // on a vote taken under it. A guess reads a mask of its own, and so is no such vote.
+//
+// That is all that PTX asks: each of its .sync instructions waits for the lanes of its mask, and
+// for no others. AMD's lanes run in step, so those that read a mask together stay together.
 namespace floatomic::detail {
+
+// Calls `use(mask)` with the lanes that are here. A full warp gets code of its own, since under a
+// constant mask the instructions need no check that the lanes agree on it. Lanes without a match
+// run in step, and have no such checks.
+//
+// Each Use has its own copy of this function. So even without inlining, lanes meet only if they are
+// about to run the same steps.
+template <class Lanes, class Use>
+FLOATOMIC_FUNCTION auto with_active_lanes(Use use) {
+  constexpr auto all = ~typename Lanes::mask{0};
+  const auto lanes = Lanes::active();
+  if constexpr (Lanes::matches) {
+    if (lanes == all) return use(all);
+  }
+  return use(lanes);
+}
 
 // How lanes with unsorted cells find those with the same one.
 enum class sorting { none, by_votes, by_match };

@@ -74,6 +74,10 @@
 #define FLOATOMIC_FUNCTION FLOATOMIC_FLAG_TAG inline
 #endif
 
+// All that leads from an index to a cell is forced inline. In a file as large as an application's,
+// GCC runs out of its budget for inlining, and a call for each add triples a kernel's time.
+#define FLOATOMIC_INLINED __attribute__((always_inline)) FLOATOMIC_FUNCTION
+
 // Hides how a vector of floats was computed, so that not even -ffast-math regroups those steps with
 // later ones. For the host.
 #if defined(__SSE2__)
@@ -82,6 +86,22 @@
 #define FLOATOMIC_COMPUTE_NOW(vector) asm("" : "+w"(vector))
 #else
 #define FLOATOMIC_COMPUTE_NOW(vector) asm("" : "+m"(vector))
+#endif
+
+// Under -ffinite-math-only, Clang takes every float that a function is given or returns to be
+// finite. It then drops tests of their bits, and code that makes a NaN or an infinity. So there the
+// bits of a float pass through a step that it cannot see into.
+#if defined(__clang__) && __FINITE_MATH_ONLY__
+#define FLOATOMIC_ASSUMES_FINITE
+#if defined(FLOATOMIC_PASS_HOST)
+#define FLOATOMIC_HIDE_BITS(word) asm("" : "+r"(word))
+#elif defined(FLOATOMIC_PASS_AMD)
+#define FLOATOMIC_HIDE_BITS(word) asm("" : "+v"(word))
+#elif defined(FLOATOMIC_PASS_NVIDIA)
+#define FLOATOMIC_HIDE_BITS(word) asm("" : "+l"(word))
+#else
+#define FLOATOMIC_HIDE_BITS(word) word = *static_cast<volatile decltype(word)*>(&word)
+#endif
 #endif
 
 // Declares a function that is never defined, so that the build fails only if a call of it is
@@ -131,9 +151,5 @@
 #define FLOATOMIC_LEADS_TO_FUNCTOR __attribute__((always_inline))
 #endif
 
-// Neither inlined nor cloned. GCC forgets to flatten a clone.
-#if defined(__clang__)
-#define FLOATOMIC_APART __attribute__((noinline))
-#else
-#define FLOATOMIC_APART __attribute__((noinline, noclone))
-#endif
+// One variable for the whole program, even if its libraries hide their symbols.
+#define FLOATOMIC_ONE_FOR_ALL_LIBRARIES __attribute__((visibility("default"))) inline

@@ -66,13 +66,9 @@ struct basic_primitives {
 
   static FLOATOMIC_FUNCTION bool is_global(const void* /*address*/) { return true; }
 
-  // The same address, with the promise that it lies in global memory, or in this block's scratch.
+  // The same address, with the promise that it lies in global memory.
   template <class T>
   static FLOATOMIC_FUNCTION T* in_global(T* address) {
-    return address;
-  }
-  template <class T>
-  static FLOATOMIC_FUNCTION T* in_scratch(T* address) {
     return address;
   }
 
@@ -81,6 +77,11 @@ struct basic_primitives {
   //   uint32_t compare_exchange_scratch(uint32_t*, uint32_t expected, uint32_t desired)
   //   void add_scratch(Number*, Number), for each Number that has a native add there
   static constexpr bool addresses_scratch = false;
+
+  // Whether blocks can have tiles (scatter/senders/tile.hpp):
+  //   char* scratch_end()     where the scratch memory that the launch asked for ends
+  //   int thread_in_block()
+  static constexpr bool has_tiles = false;
 
   // Whether the address lies on a stack that atomic instructions cannot reach.
   static FLOATOMIC_FUNCTION bool is_on_stack(const void* /*address*/) { return false; }

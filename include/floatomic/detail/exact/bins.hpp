@@ -22,14 +22,19 @@
 namespace floatomic::detail {
 
 inline constexpr int bin_bits = 32, kept_bins = 4;
-// The number of the bin that holds the smallest subnormal. Those from 0 to 3 stand for "none".
+// The number of the bin that holds the smallest double. Those from 0 to 3 stand for "none".
 inline constexpr int first_bin = 8;
+
+// Where the smallest Real lies, counted from the lowest place of bin 0. Floats and doubles have the
+// same bins, so a sum of one can be added to a sum of the other.
+template <class Real>
+inline constexpr int lowest_place = first_bin * bin_bits + (sizeof(Real) == 4 ? 1074 - 149 : 0);
 
 // Whether a sum with this top bin can reach half the last digit of the largest Real. If not, adding
 // it to a finite Real cannot overflow. A bin's total is below 2^78.
 template <class Real>
 FLOATOMIC_FUNCTION bool can_overflow(int top_bin) {
-  return (top_bin - first_bin) * bin_bits + 79 >= float_parts<Real>::last_position;
+  return top_bin * bin_bits - lowest_place<Real> + 79 >= float_parts<Real>::last_position;
 }
 
 // A finite number, cut into bins. The first digit belongs to the bin `top`, and the others below.
@@ -69,7 +74,7 @@ struct binned_term {
 
   // Where a number with that exponent field begins, counted from the lowest place of bin 0.
   static FLOATOMIC_FUNCTION int place_of(int exponent) {
-    return exponent + precision - 2 + first_bin * bin_bits;
+    return exponent + precision - 2 + lowest_place<Real>;
   }
 
  private:
@@ -214,9 +219,8 @@ struct bin_total {
     }
   }
 
-  // The old value plus the sum, rounded once.
-  template <class Real>
-  FLOATOMIC_FUNCTION Real added_to(Real old, unsigned& errors) const {
+  // The sum is this integer times 2^unit of the smallest Real.
+  FLOATOMIC_FUNCTION wide<3> as_integer() const {
     wide<3> sum{};
     std::int64_t carry = 0;
     for (int limb = 0; limb < kept_bins; ++limb) {
@@ -226,8 +230,18 @@ struct bin_total {
       carry = high[bin] + (column >> bin_bits);
     }
     sum.at[2] = static_cast<word64>(carry);
-    const int unit = (top - (kept_bins - 1) - first_bin) * bin_bits;
-    return detail::rounded_onto(old, sum, unit, flags, errors);
+    return sum;
+  }
+
+  template <class Real>
+  FLOATOMIC_FUNCTION int unit() const {
+    return (top - (kept_bins - 1)) * bin_bits - lowest_place<Real>;
+  }
+
+  // The old value plus the sum, rounded once.
+  template <class Real>
+  FLOATOMIC_FUNCTION Real added_to(Real old, unsigned& errors) const {
+    return detail::rounded_onto(old, as_integer(), unit<Real>(), flags, errors);
   }
 
  private:

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 #pragma once
 
+#include <floatomic/detail/atomic/meaning/operations/add.hpp>
 #include <floatomic/detail/exact/sum_errors.hpp>
 #include <floatomic/detail/exact/wide_integer.hpp>
-#include <floatomic/detail/meaning/operations/add.hpp>
 
 // Converts between floats and wide integers, which add up without rounding.
 //
@@ -19,7 +19,7 @@ template <class T, bool = add_op::kind_of<T> == kind::memberwise>
 struct reals_of {
   static_assert(is_float_or_double<T>,
                 "floatomic: reproducible sums take floats, doubles, and complex numbers or "
-                "structs of them that have no + or are declared floatomic::memberwise");
+                "structs of them that have no + or += or are declared floatomic::memberwise");
   using real = T;
   static constexpr int count = 1;
 };

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 #pragma once
 
-#include <floatomic/detail/plan/active_backend.hpp>
+#include <floatomic/detail/atomic/plan/active_backend.hpp>
 
 #include <stdexcept>
 
@@ -18,11 +18,17 @@ enum sum_flag : unsigned {
   sum_errors = overflowed | too_many | past_bound
 };
 
+// What else has happened in an array of binned cells.
+enum bin_status : unsigned { has_carries = 64, has_huge_terms = 128, has_shared_terms = 256 };
+
+// In place of floatomic::mpi::ranks.
+struct single_process {
+  friend void share_errors(single_process /*ranks*/, word64* /*errors*/) {}
+};
+
 FLOATOMIC_FUNCTION const char* sum_error_text(unsigned flags) {
-  if ((flags & past_bound) != 0) {
-    return "floatomic: a contribution to a reproducible sum is past the given bound or, with no "
-           "bound, larger than in the first pass";
-  }
+  if ((flags & past_bound) != 0)
+    return "floatomic: a contribution to a reproducible sum is past the given bound";
   if ((flags & too_many) != 0) return "floatomic: too many contributions to a reproducible sum";
   return "floatomic: a reproducible sum of finite numbers overflows its type";
 }

@@ -1,0 +1,144 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+#pragma once
+
+#include <Kokkos_Core.hpp>
+
+#include <cstddef>
+#include <cstdint>
+#include <type_traits>
+
+namespace floatomic::detail {
+
+// Which index moves fastest through an array with no gaps: the last, or the first.
+enum class packing { row_major, column_major };
+
+// Where the cells of an array lie. An offset counts cells from the array's first one. Strides serve
+// every layout, so a functor needs to name none.
+template <int Rank>
+struct shape {
+  static_assert(Rank <= 8, "floatomic: a scatter target has rank 0 to 8, as a Kokkos::View does");
+  static constexpr int length = Rank > 0 ? Rank : 1;
+
+  // Rank 0 has one dimension of one cell, which takes no index.
+  std::int64_t extents[length] = {1};
+  std::int64_t strides[length] = {1};
+  std::int64_t first_indices[length] = {};  // Not zero in an OffsetView.
+  std::int64_t offset_of_zeros = 0;         // Where indices that are all 0 would lead.
+
+  KOKKOS_FUNCTION std::int64_t size() const {
+    std::int64_t cells = 1;
+    for (const std::int64_t extent : extents) cells *= extent;
+    return cells;
+  }
+
+  // One more than the greatest offset.
+  std::int64_t span() const {
+    std::int64_t greatest = 0;
+    for (int d = 0; d < length; ++d) greatest += (extents[d] - 1) * strides[d];
+    return size() > 0 ? greatest + 1 : 0;
+  }
+
+  // An offset is the sum of two parts: the start of a row, and the last index's place in that row.
+  struct place {
+    std::int64_t row_start, in_row;
+  };
+
+  template <class... Indices>
+  KOKKOS_FORCEINLINE_FUNCTION place place_of(Indices... indices) const {
+    static_assert(sizeof...(Indices) == Rank && (!std::is_floating_point_v<Indices> && ...),
+                  "floatomic: give one integer index for each dimension of the scatter target");
+    constexpr int last = length - 1;
+    const std::int64_t at[length + sizeof...(Indices)] = {static_cast<std::int64_t>(indices)...};
+#if defined(KOKKOS_ENABLE_DEBUG_BOUNDS_CHECK)
+    for (int d = 0; d < length; ++d) {
+      if (at[d] < first_indices[d] || at[d] >= first_indices[d] + extents[d])
+        Kokkos::abort("floatomic: scatter index out of bounds");
+    }
+#endif
+    const std::int64_t before_row = first_indices[last] * strides[last];
+    std::int64_t row_start = offset_of_zeros + before_row;
+    for (int d = 0; d < last; ++d) row_start += at[d] * strides[d];
+    return {row_start, at[last] * strides[last] - before_row};
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void find_offset_of_zeros() {
+    offset_of_zeros = 0;
+    for (int d = 0; d < length; ++d) offset_of_zeros -= first_indices[d] * strides[d];
+  }
+
+  // The same indices with no gaps.
+  KOKKOS_FORCEINLINE_FUNCTION shape packed(packing order) const {
+    shape result = *this;
+    std::int64_t spacing = 1;
+    for (int step = 0; step < length; ++step) {
+      const int d = order == packing::row_major ? length - 1 - step : step;
+      result.strides[d] = spacing;
+      spacing *= extents[d];
+    }
+    result.find_offset_of_zeros();
+    return result;
+  }
+
+  KOKKOS_FUNCTION bool is_indexed_like(const shape& other) const {
+    bool is_alike = true;
+    for (int d = 0; d < length; ++d) {
+      is_alike &= extents[d] == other.extents[d] && strides[d] == other.strides[d] &&
+                  first_indices[d] == other.first_indices[d];
+    }
+    return is_alike;
+  }
+
+  bool covers(const shape& other) const {
+    bool is_wide_enough = true;
+    for (int d = 0; d < length; ++d) is_wide_enough &= extents[d] >= other.extents[d];
+    return is_wide_enough;
+  }
+
+  bool has_extents_of(const shape& other) const { return covers(other) && other.covers(*this); }
+
+  // The packing whose neighbours are also neighbours here.
+  packing nearest_packing() const {
+    return strides[0] < strides[length - 1] ? packing::column_major : packing::row_major;
+  }
+};
+
+// Finds the cells of an array by their position, which is their offset in a packed source.
+template <int Rank>
+class cell_positions {
+  static constexpr int length = shape<Rank>::length;
+
+ public:
+  static constexpr std::int64_t outside = -1;
+
+  cell_positions(const shape<Rank>& source, packing order, const shape<Rank>& array) {
+    std::int64_t packed_stride = 1;
+    for (int step = 0; step < length; ++step) {
+      const int d = order == packing::row_major ? length - 1 - step : step;
+      extents_[step] = source.extents[d];
+      limits_[step] = array.extents[d];
+      strides_[step] = array.strides[d];
+      is_packed_ &= extents_[step] <= limits_[step] &&
+                    (extents_[step] == 1 || strides_[step] == packed_stride);
+      packed_stride *= extents_[step];
+    }
+  }
+
+  KOKKOS_FUNCTION std::int64_t offset_of(std::int64_t position) const {
+    if (is_packed_) return position;
+    std::int64_t offset = 0;
+    for (int step = 0; step < length; ++step) {
+      const std::int64_t index = step < length - 1 ? position % extents_[step] : position;
+      if (index >= limits_[step]) return outside;
+      offset += index * strides_[step];
+      position /= extents_[step];
+    }
+    return offset;
+  }
+
+ private:
+  // The fastest dimension comes first.
+  std::int64_t extents_[length] = {}, limits_[length] = {}, strides_[length] = {};
+  bool is_packed_ = true;
+};
+
+}  // namespace floatomic::detail

@@ -1,0 +1,247 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+#pragma once
+
+#include <floatomic/detail/kokkos/element.hpp>
+#include <floatomic/detail/scatter/destination.hpp>
+#include <floatomic/detail/scatter/senders/held_row.hpp>
+#include <floatomic/local_sum.hpp>
+
+#include <cstddef>
+#include <cstdint>
+#include <type_traits>
+
+// The accessor of every scatter. It turns `f(j, c) += x` into a call of the accumulator.
+//
+// A functor of parallel_scatter names one accessor type, whichever route is chosen, as nvcc has no
+// generic lambdas. So the route is a value. Routes has a bit for each that can occur, and a kernel
+// that knows more sets the value to a constant. The compiler then drops the other branches.
+namespace floatomic::detail {
+
+template <route... Each>
+inline constexpr unsigned routes = (static_cast<unsigned>(Each) | ...);
+
+// It holds no reference to the accessor, and so may outlive it.
+template <class Accumulator, unsigned Routes>
+struct routed_cell {
+  using value_type = typename Accumulator::value_type;
+  using private_cell = typename Accumulator::private_cell;
+
+  Accumulator cells;
+  route way;
+  std::uint32_t tile;
+  thread_copies<private_cell>* copies;
+  private_cell* own_copy;
+  std::int64_t row_start, in_row, mark_place;
+
+  KOKKOS_FORCEINLINE_FUNCTION std::int64_t position() const { return row_start + in_row; }
+
+  template <class By>
+  KOKKOS_FORCEINLINE_FUNCTION void contribute([[maybe_unused]] const value_type& x) const {
+#if defined(FLOATOMIC_PASS_HOST)
+    if constexpr (has(route::copy)) {
+      if (takes(route::copy)) {
+        // As an array, so that the cells of a row share one address.
+        auto& row = *reinterpret_cast<private_cell(*)[]>(own_copy + row_start);
+        cells.template add_privately<By>(row[in_row], position(), x, room{copies, &mark()});
+        // Last, so that the one mark that the compiler keeps for a row does not split its updates.
+        mark() = page_mark::touched;
+        return;
+      }
+    }
+    constexpr bool may_be_plain = has(route::plain);
+#else
+    constexpr bool may_be_plain = Routes == routes<route::plain>;
+#endif
+    if constexpr (may_be_plain) {
+      if (takes(route::plain)) return cells.template add_plainly<By>(position(), x);
+    }
+    if constexpr (has(route::atomic)) cells.template add<By>(position(), x, tile);
+  }
+
+  // One real's part of a local_sum, for a reproducible accumulator.
+  KOKKOS_FUNCTION void add_sum(int member, const binned_sum& sum) const {
+    [[maybe_unused]] const std::int64_t index = position() * Accumulator::reals + member;
+#if defined(FLOATOMIC_PASS_HOST)
+    Accumulator::add_sum(cells.cells, own_copy[position()].at[member], index, sum,
+                         room{copies, &mark()});
+    mark() = page_mark::touched;
+#else
+    cells.cells.add(index, sum);
+#endif
+  }
+
+ private:
+  struct room {
+    thread_copies<private_cell>* copies;
+    const page_mark* mark;
+    bool operator()() const { return copies->has_room(*mark); }
+  };
+
+  static KOKKOS_FORCEINLINE_FUNCTION constexpr bool has(route one) {
+    return (Routes & static_cast<unsigned>(one)) != 0;
+  }
+  KOKKOS_FORCEINLINE_FUNCTION bool takes(route one) const {
+    return Routes == static_cast<unsigned>(one) || way == one;
+  }
+  KOKKOS_FORCEINLINE_FUNCTION page_mark& mark() const {
+    return reinterpret_cast<page_mark*>(own_copy)[mark_place];
+  }
+};
+
+// A reproducible element takes a local_sum term by term, and not its rounded value.
+template <class Cell>
+class reproducible_element : public element<Cell, add_op> {
+  using base = element<Cell, add_op>;
+  using T = typename Cell::value_type;
+
+ public:
+  using base::base;
+  using base::update;
+  using base::operator+=;
+  using base::operator-=;
+
+  template <class U, class = if_alike<T, U>>
+  KOKKOS_FUNCTION void operator+=(const local_sum<U>& sum) const {
+    for (int m = 0; m < reals_of<T>::count; ++m) this->cell_.add_sum(m, sum_members::at(sum, m));
+  }
+  template <class U, class = if_alike<T, U>>
+  KOKKOS_FUNCTION void operator-=(const local_sum<U>& sum) const {
+    *this += local_sum<U>() -= sum;
+  }
+  template <class U, class = if_alike<T, U>>
+  KOKKOS_FUNCTION void update(const local_sum<U>& sum) const {
+    *this += sum;
+  }
+};
+
+// Finds the cell for some indices. It has the members that a row_gatherer asks for.
+template <class Accumulator, class DataType, unsigned Routes, bool OnGpu>
+class routed_cells {
+  using T = typename Accumulator::value_type;
+
+ public:
+  using cell = routed_cell<Accumulator, Routes>;
+  using settings = typename Accumulator::settings;
+  static constexpr int rank = data_type_parts<DataType>::rank;
+  static constexpr std::size_t fixed_columns = data_type_parts<DataType>::fixed_last_extent;
+  // The host holds no row back, yet a gatherer would keep GCC from vectorising its loops.
+  static constexpr int row_width =
+      OnGpu && (Routes & routes<route::atomic>) != 0 && !Accumulator::can_fail
+          ? row_width_of<typename Accumulator::operation, settings, T, rank, fixed_columns>
+          : 1;
+
+  KOKKOS_FORCEINLINE_FUNCTION explicit routed_cells(const destination<Accumulator, rank>& to)
+      : to_(to) {
+#if defined(FLOATOMIC_PASS_HOST)
+    to_.holds_rows = false;  // If a GPU's kernel captures this, no thread there destroys it.
+    owner_ = &own_copy_number;
+    own_copy_ = find_own_copy();
+#endif
+  }
+
+  template <class... Indices>
+  KOKKOS_FORCEINLINE_FUNCTION cell operator()(Indices... indices) const {
+    const auto [row_start, in_row] = to_.shape.place_of(indices...);
+    const bool is_short = 0 < fixed_columns && fixed_columns <= page_overhang && stride() == 1;
+    const std::int64_t marked_in_row = is_short ? 0 : rank > 1 ? in_row & -page_overhang : in_row;
+    const std::int64_t page = (row_start + marked_in_row) >> page_bits;
+    auto* own_copy = own_copy_;
+#if defined(FLOATOMIC_PASS_HOST)
+    // A kernel may have captured an accessor from outside. Where the compiler sees the call of
+    // access(), it knows that this is the same thread, and drops the test.
+    if (__builtin_expect(owner_ != &own_copy_number, 0)) own_copy = find_own_copy();
+#endif
+    // Where rows are gathered only they use the tile, which spares each add a second call.
+    const std::uint32_t tile = row_width > 1 ? 0 : to_.tile;
+    return {to_.cells, to_.way,   tile,   to_.copies,
+            own_copy,  row_start, in_row, to_.first_mark + page};
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION bool holds_rows() const { return to_.holds_rows; }
+
+  template <int Count>
+  KOKKOS_FORCEINLINE_FUNCTION void add_row(std::int64_t first, const pack<T, Count>& row) const {
+    to_.cells.add_row(first, stride(), row, to_.tile);
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION const shape<rank>& layout() const { return to_.shape; }
+
+ private:
+  using private_cell = typename Accumulator::private_cell;
+
+  KOKKOS_FORCEINLINE_FUNCTION std::int64_t stride() const {
+    return to_.shape.strides[shape<rank>::length - 1];
+  }
+
+  __attribute__((always_inline)) private_cell* find_own_copy() const {
+    if constexpr ((Routes & routes<route::copy>) != 0) {
+      if (Routes == routes<route::copy> || to_.way == route::copy)
+        return thread_copies<private_cell>::own_copy(to_.copies);
+    }
+    return nullptr;
+  }
+
+  destination<Accumulator, rank> to_;
+  private_cell* own_copy_ = nullptr;
+  const void* owner_ = nullptr;
+};
+
+template <class Accumulator, class DataType, unsigned Routes, bool OnGpu>
+class accessor {
+  using cells_type = routed_cells<Accumulator, DataType, Routes, OnGpu>;
+  using Op = typename Accumulator::operation;
+  static constexpr bool gathers_rows = cells_type::row_width > 1;
+  using gatherer = row_gatherer<cells_type>;
+
+  // It links itself where it will stay.
+  struct row_element : element<typename gatherer::cell, Op> {
+    KOKKOS_FORCEINLINE_FUNCTION row_element(const typename gatherer::cell& cell,
+                                            const gatherer& rows)
+        : element<typename gatherer::cell, Op>(cell) {
+      this->cell_.link(rows);
+    }
+  };
+
+ public:
+  using value_type = typename Accumulator::value_type;
+
+  KOKKOS_FORCEINLINE_FUNCTION explicit accessor(
+      const destination<Accumulator, cells_type::rank>& to)
+      : cells_(cells_type(to)) {}
+
+  template <class... Indices>
+  KOKKOS_FORCEINLINE_FUNCTION auto operator()(Indices... indices) const {
+    if constexpr (gathers_rows) {
+      return row_element(cells_(indices...), cells_);
+    } else if constexpr (Accumulator::can_fail) {
+      return reproducible_element<typename cells_type::cell>(cells_(indices...));
+    } else {
+      return element<typename cells_type::cell, Op>(cells_(indices...));
+    }
+  }
+
+  template <class Index>
+  KOKKOS_FORCEINLINE_FUNCTION auto operator[](Index index) const {
+    return (*this)(index);
+  }
+
+  // For kernels written against ScatterView.
+  template <class Contribution = void>
+  KOKKOS_FUNCTION const accessor& access() const {
+    return *this;
+  }
+
+  KOKKOS_FUNCTION std::size_t extent(unsigned dimension) const {
+    if (dimension >= shape<cells_type::rank>::length) return 1;
+    if constexpr (gathers_rows) {
+      return static_cast<std::size_t>(cells_.cells().layout().extents[dimension]);
+    } else {
+      return static_cast<std::size_t>(cells_.layout().extents[dimension]);
+    }
+  }
+
+ private:
+  std::conditional_t<gathers_rows, gatherer, cells_type> cells_;
+};
+
+}  // namespace floatomic::detail

@@ -1,0 +1,238 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+#pragma once
+
+#include <floatomic/detail/atomic/update/locks.hpp>
+#include <floatomic/detail/scatter/senders/send.hpp>
+
+#include <cstddef>
+#include <cstdint>
+#include <new>
+#include <type_traits>
+
+// The accumulator whose cells hold the value itself. It is also the model for the others.
+//
+// An accumulator says what a scatter's cells hold. An object of it points to *shared* cells, which
+// all threads update. A host thread may have *private* cells instead. A *total* is all that one
+// cell was given, and finishing combines that into a View. A total that is still as it started is
+// *blank*, and leaves the View alone: even adding -0 would change the bits of a NaN or flush a
+// subnormal.
+namespace floatomic::detail {
+
+// How an update reaches its cell.
+enum class route : unsigned {
+  atomic = 1,  // A shared cell, through a sender.
+  plain = 2,   // A shared cell that nobody else updates.
+  copy = 4     // This host thread's private cell.
+};
+
+// A policy may name a narrow scope, as true of the user's own threads or teams. It is not true of
+// those that finish.
+template <class S>
+using for_finishing =
+    typename S::template with<std::conditional_t<S::in_system, system_scope, device_scope>, direct>;
+
+// An update of a cell of any type.
+template <class Op, class S, class Locks, class Cell, class T>
+FLOATOMIC_INLINED void update_cell(Cell* cell, const T& x) {
+  if constexpr (std::is_same_v<updated_as<Op, Cell>, Cell>) {
+    detail::update_or_lock<Op, false, S, Locks>(cell, x);
+  } else {
+    using byte = updated_as<Op, Cell>;
+    detail::update_or_lock<Op, false, S, Locks>(reinterpret_cast<byte*>(cell), byte{x});
+  }
+}
+
+// A GPU has no add for one half, but has one for the two halves of an aligned word, and that is far
+// faster than a CAS loop. It rewrites the neighbour, which is harmless only if that is a half too.
+template <class Op, class S, class Locks, class Cell, class T>
+FLOATOMIC_INLINED void update_beside([[maybe_unused]] bool has_neighbour, Cell* cell, const T& x) {
+  if constexpr (is_half<Cell>) {
+    using packed = typename S::template with<neighbour_is_half>;
+    if constexpr (plan_of<call_for<Op, packed, false, T>, T>().in_global == writing::packed_add) {
+      if (has_neighbour) return void(detail::update<Op, false, packed>(cell, x));
+    }
+  }
+  detail::update_cell<Op, S, Locks>(cell, x);
+}
+
+// Library has the locks (update/locks.hpp), and `start<Op, T>()`, the identity of a reduction.
+template <class Op, class T, class S, class Library>
+struct value_accumulator {
+  using operation = Op;
+  using value_type = T;
+  using settings = S;
+  using total = T;
+  using shared_word = T;
+  static constexpr bool can_fail =
+      false;  // Whether it has a status, and spills from private cells.
+
+  // A tile's own code knows no policy.
+  using tile_number =
+      std::conditional_t<std::is_same_v<Op, add_op> && std::is_same_v<S, detail::settings<>>,
+                         typename tile_numbers<T>::type, void>;
+
+  // The struct tells the compiler that an update leaves the members of the user's functor alone.
+  struct private_cell {
+    T stored;
+  };
+
+  T* data = nullptr;
+  std::int64_t gapless_cells = 0;  // How many there are, if nothing else lies between them.
+  bool is_coarse = false;
+
+  // ---- Shared cells
+
+  static std::int64_t shared_words(std::int64_t cells) { return cells; }
+  static shared_word blank_word() { return blank(); }
+  static value_accumulator over(shared_word* words, std::int64_t cells, bool is_coarse) {
+    return {words, cells, is_coarse};
+  }
+
+  template <class By>
+  FLOATOMIC_INLINED void add_plainly(std::int64_t offset, const T& x) const {
+    // A type that must be copied by its own code goes to the locks even so.
+    using alone =
+        std::conditional_t<copies_as_bytes<T>, typename S::template with<thread_scope>, S>;
+    detail::update_cell<By, alone, Library>(data + offset, x);
+  }
+
+  template <class By>
+  FLOATOMIC_INLINED void add(std::int64_t offset, const T& x,
+                             [[maybe_unused]] std::uint32_t tile) const {
+    if constexpr (!std::is_void_v<tile_number> && active_primitives<S>::has_tiles) {
+      add_row(offset, 1,
+              pack<T, 1>{{std::is_same_v<By, sub_op> ? sub_op::substitute_operand(x) : x}}, tile);
+    } else {
+      T* const cell = data + offset;
+      bool has_neighbour = false;
+      if constexpr (is_half<T>) {
+        const std::int64_t neighbour = offset + (detail::offset_in_word(cell) == 0 ? 1 : -1);
+        has_neighbour = 0 <= neighbour && neighbour < gapless_cells;
+      }
+      if constexpr (!std::is_same_v<if_coarse<S>, S>) {
+        if (is_coarse)
+          return detail::update_beside<By, if_coarse<S>, Library>(has_neighbour, cell, x);
+      }
+      detail::update_beside<By, S, Library>(has_neighbour, cell, x);
+    }
+  }
+
+  template <int Count>
+  FLOATOMIC_INLINED void add_row(std::int64_t offset, std::int64_t stride,
+                                 const pack<T, Count>& values, std::uint32_t tile) const {
+    detail::by_grain<S>(is_coarse, [&](auto how) {
+      detail::send<decltype(how)>(data, offset, stride, values, tile);
+    });
+  }
+
+  FLOATOMIC_FUNCTION total read(std::int64_t offset) const { return data[offset]; }
+
+  // ---- Private cells
+  //
+  // Memory that has never been written reads as zeros, so those must stand for a blank cell. A min,
+  // max or product stores its cells with the bits of the blank value flipped. A sum does not, as
+  // that would cost it a tenth of its speed. Its blank is -0, and in such memory +0, so there it
+  // cannot tell a total of +0 from no update at all.
+
+  static private_cell empty_cell(bool is_zeroed) {
+    return {is_zeroed || flips ? detail::from_bytes<T>(char{0}) : blank()};
+  }
+
+  template <class By, class HasRoom>
+  FLOATOMIC_INLINED void add_privately(private_cell& cell, std::int64_t /*offset*/,
+                                       [[maybe_unused]] const T& x, HasRoom /*unused*/) const {
+    if constexpr (can_update<By, T, typename S::template with<thread_scope>, false>) {
+      T value = flipped(cell.stored);
+      if (By::template apply<S>(value, x)) cell.stored = flipped(value);
+    }
+  }
+
+  // Calls `use(offset, total)` for each of `count` cells from `first` on that is not blank in all
+  // the copies. The piece stays in the cache while it gathers them.
+  template <int MostCells, class Use>
+  void gather(const private_cell* const* copies, int copy_count, const private_cell& empty,
+              std::int64_t first, int count, const Use& use) const {
+    alignas(T) unsigned char bytes[MostCells * sizeof(T)];
+    T* const totals = reinterpret_cast<T*>(bytes);
+    const T untouched = flipped(empty.stored);
+    for (int i = 0; i < count; ++i) new (totals + i) T(flipped(copies[0][first + i].stored));
+    for (int copy = 1; copy < copy_count; ++copy) {
+      const private_cell* const piece = copies[copy] + first;
+      for (int i = 0; i < count; ++i) merge(totals[i], flipped(piece[i].stored));
+    }
+    for (int i = 0; i < count; ++i) {
+      if constexpr (has_neutral<Op, T>) {
+        if (detail::have_same_bits(totals[i], untouched)) continue;
+      }
+      if constexpr (!flips && has_members<T>) {
+        // Likewise a member that is still +0, which would change the View's -0.
+        const member_of<T> zero = detail::from_bytes<members_of<T>>(untouched).at[0];
+        detail::change_members(totals[i], [zero](member_of<T>& member, int) {
+          if (detail::have_same_bits(member, zero)) member = detail::neutral<Op, S, member_of<T>>();
+        });
+      }
+      use(first + i, totals[i]);
+    }
+  }
+
+  // ---- Totals
+
+  static FLOATOMIC_FUNCTION T blank() {
+    if constexpr (has_neutral<Op, T>) {
+      return detail::neutral<Op, S, T>();
+    } else {
+      return Library::template start<Op, T>();
+    }
+  }
+
+  static FLOATOMIC_FUNCTION bool is_blank([[maybe_unused]] const total& x) {
+    if constexpr (has_neutral<Op, T>) {
+      return detail::is_neutral<Op, S>(x);
+    } else {
+      return false;
+    }
+  }
+
+  // Terms of zero, say, leave the identity in place of the blank, and it is no loss to drop that.
+  static FLOATOMIC_FUNCTION bool is_identity(const total& x) {
+    return is_blank(x) || detail::is_as_expected(x, Library::template start<Op, T>());
+  }
+
+  // Atomically, if a kernel on another instance may be updating the View too.
+  static FLOATOMIC_FUNCTION void finish(T* cell, const total& x, [[maybe_unused]] bool is_alone) {
+#if defined(FLOATOMIC_PASS_HOST)
+    if constexpr (has_neutral<Op, T> && !S::in_system) {
+      if (is_alone) return void(Op::template apply<S>(*cell, x));
+    }
+#endif
+    detail::update_cell<Op, for_finishing<S>, Library>(cell, x);
+  }
+
+ private:
+  static constexpr bool flips = !(std::is_same_v<Op, add_op> && has_neutral<Op, T>);
+
+  // Sums need no test, and so their loops are vectorised.
+  static void merge(T& into, const T& other) {
+    if constexpr (!std::is_same_v<Op, add_op>) {
+      if (is_blank(other)) return;
+      if (is_blank(into)) return void(into = other);
+    }
+    Op::template apply<S>(into, other);
+  }
+
+  // Turns a value into what a private cell stores, and back.
+  static FLOATOMIC_INLINED T flipped(T x) {
+    if constexpr (flips) {
+      using word = typename word_with<(alignof(T) < 8 ? alignof(T) : 8)>::type;
+      using words = pack<word, sizeof(T) / sizeof(word)>;
+      const auto mask = detail::from_bytes<words>(blank());
+      auto bits = detail::from_bytes<words>(x);
+      for (std::size_t i = 0; i < sizeof(T) / sizeof(word); ++i) bits.at[i] ^= mask.at[i];
+      return detail::from_bytes<T>(bits);
+    } else {
+      return x;
+    }
+  }
+};
+
+}  // namespace floatomic::detail

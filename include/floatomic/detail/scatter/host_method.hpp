@@ -1,0 +1,79 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+#pragma once
+
+#include <floatomic/detail/scatter/options.hpp>
+#include <floatomic/detail/scatter/storage/reserved_memory.hpp>
+#include <floatomic/detail/scatter/tuning.hpp>
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+
+// The method of a scatter target on the host, as a pure function of sizes and counts.
+namespace floatomic::detail {
+
+inline constexpr std::int64_t unknown_count = -1;
+
+struct target_facts {
+  std::int64_t cells = 0;
+  std::size_t cell_bytes = 0;
+  std::int64_t row_cells = 1;  // That a call is taken to update together, as of a force.
+  bool selects = false;        // A min or max, whose atomics are mostly reads.
+  bool can_copy = false;       // Whether its type and its policy let updates be gathered first.
+  bool is_unshared = false;    // The policy promises that no two threads update one cell.
+  bool needs_atomics = false;  // Even on one thread, as others may be using the target.
+  bool has_options = false;
+  scatter_options options;
+  // The cells of the pages that host threads touched in its last call, once for each thread.
+  std::int64_t touched_before = unknown_count;
+
+  std::size_t bytes() const { return static_cast<std::size_t>(cells) * cell_bytes; }
+};
+
+struct host_facts {
+  int threads = 1;
+  bool is_one_thread = false;          // For certain.
+  std::int64_t calls = unknown_count;  // Of the functor. A team policy does not tell.
+  bool is_only_thread = false;  // In the whole program, so that no other instance is running.
+};
+
+inline scatter_method choose_on_host(const target_facts& target, const host_facts& host) {
+  const scatter_method asked = target.options.method;
+  const bool is_automatic = asked == scatter_method::automatic;
+  const bool may_be_plain = asked == scatter_method::plain ||
+                            (is_automatic && (host.is_only_thread || target.is_unshared));
+  if (may_be_plain && host.is_one_thread && !target.needs_atomics) return scatter_method::plain;
+  if (!target.can_copy || asked == scatter_method::plain || (is_automatic && target.is_unshared))
+    return scatter_method::atomics;
+
+  // A bound that was given must hold whatever the input. The default one goes by the last call.
+  const std::int64_t all_cells = host.threads * target.cells;
+  const std::int64_t touched =
+      std::min(all_cells, target.touched_before != unknown_count
+                              ? target.touched_before
+                              : tuning::host::guessed_threads_on_a_page * target.cells);
+  const std::size_t bound =
+      std::max(target.options.memory_bound,
+               target.has_options ? 0 : tuning::host::default_copies * target.bytes());
+  if (static_cast<std::size_t>(target.has_options ? all_cells : touched) * target.cell_bytes >
+      bound)
+    return scatter_method::atomics;
+  if (!is_automatic) return asked;
+
+  const bool are_small = reservation_for(target.bytes(), host.threads) == reservation::ordinary;
+  bool pays = false;
+  if (target.selects) {
+    pays = host.calls != unknown_count
+               ? host.calls >= tuning::host::calls_for_a_selected_cell * all_cells
+               : are_small || host.threads <= 2;
+  } else {
+    const std::int64_t cells_for_a_call =
+        target.row_cells * (are_small ? tuning::host::ordinary_cells_for_a_call
+                                      : tuning::host::sparse_cells_for_a_call);
+    // A team policy is taken to update each cell.
+    pays = (host.calls != unknown_count ? host.calls : target.cells) >= touched / cells_for_a_call;
+  }
+  return pays ? scatter_method::private_copies : scatter_method::atomics;
+}
+
+}  // namespace floatomic::detail

@@ -1,0 +1,148 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+#pragma once
+
+#include <floatomic/detail/scatter/storage/totals.hpp>
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <new>
+#include <string>
+
+// Cells that the library owns, and that nobody reads before they are finished into a View: one
+// shared array, or a copy for each host thread. Cells that can spill have both.
+//
+// It is a source of totals (totals.hpp), and lives on the host.
+namespace floatomic::detail {
+
+template <class Accumulator, class Use>
+struct shared_totals_kernel {
+  Accumulator cells;
+  Use use;
+
+  KOKKOS_FUNCTION void operator()(std::int64_t position) const {
+    const auto total = cells.read(position);
+    if (!Accumulator::is_blank(total)) use(position, total);
+  }
+};
+
+template <class Accumulator, int Rank>
+class private_cells {
+  using word = typename Accumulator::shared_word;
+  using private_cell = typename Accumulator::private_cell;
+
+ public:
+  using accumulator = Accumulator;
+
+  // With no `copies`, it has the shared array. The cells are blank once `space` gets that far.
+  template <class Space>
+  private_cells(const Space& space, [[maybe_unused]] const std::string& label,
+                const detail::shape<Rank>& extents, packing order, [[maybe_unused]] int copies,
+                [[maybe_unused]] bool is_sparse = false)
+      : order_(order) {
+    to_.shape = extents.packed(order);
+    to_.holds_rows = true;
+    const std::int64_t count = to_.shape.size();
+    words_.shape.extents[0] = Accumulator::shared_words(count);
+    const std::size_t bytes = static_cast<std::size_t>(words_.shape.size()) * sizeof(word);
+    if constexpr (runs_on_host<Space>) {
+      if (copies > 0) make_copies(space, copies, is_sparse);
+      // Cells seldom spill, so that array should take memory only if they do.
+      if (copies == 0 || Accumulator::can_fail) {
+        const bool is_large = bytes > tuning::mebibyte;
+        host_memory_ = {bytes,
+                        copies > 0 && is_large ? reservation::sparse : reservation::ordinary};
+        if (host_memory_.data() == nullptr) throw std::bad_alloc();
+      }
+      words_.data = reinterpret_cast<word*>(host_memory_.data());
+    } else {
+      const auto view = std::make_shared<Kokkos::View<char*, typename Space::memory_space>>(
+          Kokkos::view_alloc(space, Kokkos::WithoutInitializing, label), bytes);
+      words_.data = reinterpret_cast<word*>(view->data());
+      gpu_memory_ = {view, words_.data};
+    }
+    to_.cells =
+        Accumulator::over(words_.data, count, is_coarse_space<typename Space::memory_space>);
+    if (words_.data != nullptr && !host_memory_.is_sparse()) clear_shared(space);
+  }
+
+  const destination<Accumulator, Rank>& to() const { return to_; }
+  const detail::shape<Rank>& shape() const { return to_.shape; }
+  packing order() const { return order_; }
+
+  // How many cells the last pass over the totals read, once for each copy.
+  std::int64_t touched_cells() const { return touched_cells_; }
+
+  // `frees_copies` promises that no thread holds an accessor.
+  template <class Space>
+  void clear(const Space& space, [[maybe_unused]] bool frees_copies) {
+    if constexpr (runs_on_host<Space>) {
+      if (copies_) {
+        const bool has_spilled = (status(space) & has_shared_terms) != 0;
+        space.fence();
+        copies_->clear(space, frees_copies);
+        if constexpr (Accumulator::can_fail) *to_.cells.cells.status() = 0;
+        if (!has_spilled) return;
+      }
+    }
+    clear_shared(space);
+  }
+
+  template <class Space>
+  word64 status([[maybe_unused]] const Space& space) const {
+    if constexpr (Accumulator::can_fail) {
+      return detail::read_word(space, to_.cells.cells.status());
+    } else {
+      return 0;
+    }
+  }
+
+  template <class Space, class Use>
+  void for_each_total(const Space& space, const char* label, const Use& use) const {
+    if constexpr (runs_on_host<Space>) {
+      if (copies_) {
+        space.fence();
+        touched_cells_ = copies_->for_each_stretch(
+            space, label, (status(space) & has_shared_terms) != 0,
+            [&](const private_cell* const* copies, int copy_count, std::int64_t first, int count) {
+              to_.cells.template gather<page_cells>(copies, copy_count, copies_->empty(), first,
+                                                    count, use);
+            });
+        return;
+      }
+    }
+    Kokkos::parallel_for(label, long_range<Space>(space, 0, shape().size()),
+                         shared_totals_kernel<Accumulator, Use>{to_.cells, use});
+    if constexpr (runs_on_host<Space>) space.fence();  // Nothing waits when this memory is freed.
+  }
+
+ private:
+  template <class Space>
+  void make_copies(const Space& space, int threads, bool is_sparse) {
+    const std::int64_t count = to_.shape.size();
+    const reservation kind =
+        is_sparse
+            ? reservation::sparse
+            : reservation_for(static_cast<std::size_t>(count) * sizeof(private_cell), threads);
+    copies_ = std::make_unique<thread_copies<private_cell>>(
+        space, threads, count, kind, Accumulator::empty_cell(kind != reservation::ordinary));
+    to_.copies = copies_.get();
+    to_.first_mark = copies_->first_mark();
+    to_.way = route::copy;
+  }
+
+  template <class Space>
+  void clear_shared(const Space& space) const {
+    detail::fill_cells(space, words_, Accumulator::blank_word());
+  }
+
+  destination<Accumulator, Rank> to_;
+  packing order_;
+  cell_array<word, 1> words_;
+  reserved_memory host_memory_;
+  std::shared_ptr<word> gpu_memory_;
+  std::unique_ptr<thread_copies<private_cell>> copies_;
+  mutable std::int64_t touched_cells_ = 0;
+};
+
+}  // namespace floatomic::detail

@@ -1,0 +1,254 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+#pragma once
+
+#include <floatomic/detail/scatter/storage/copied_totals.hpp>
+#include <floatomic/detail/scatter/storage/duplicated.hpp>
+
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <type_traits>
+#include <utility>
+
+namespace floatomic {
+
+/// The operation of a ScatterView whose sums have the same bits in every order, on every processor.
+struct ScatterReproducible {};
+
+namespace detail {
+
+// Tells a View that `subview` made from any other, and one ScatterView's from another's.
+inline std::string new_subview_label(const std::string& label) {
+  static std::atomic<std::uint64_t> count{0};
+  return label + "::sums " + std::to_string(++count);
+}
+
+struct record_state {
+  bool has_delivered = false;
+  std::string subview_label;
+};
+
+// Finishes a total, and adds it to the record. Either may be left out.
+template <class Accumulator, int Rank>
+struct finish_and_record {
+  finish_total<Accumulator, Rank> finish;
+  typename Accumulator::value_type* record;
+
+  KOKKOS_FUNCTION void operator()(std::int64_t position,
+                                  const typename Accumulator::total& total) const {
+    if (finish.data != nullptr) finish(position, total);
+    unsigned ignored = 0;
+    if (record != nullptr)
+      record[position] = Accumulator::added_to(record[position], total, ignored);
+  }
+};
+
+// Adds each value of the record to a copied total, as one more term.
+template <class Accumulator, int Rank>
+struct add_record {
+  const typename Accumulator::value_type* record;
+  typename Accumulator::total* totals;
+  cell_positions<Rank> positions;
+
+  KOKKOS_FUNCTION void operator()(std::int64_t position) const {
+    const auto recorded = Accumulator::total_of(record[position]);
+    for (int m = 0; m < Accumulator::reals; ++m)
+      totals[positions.offset_of(position)].at[m].add(recorded.at[m]);
+  }
+};
+
+template <class Accumulator, int Rank>
+struct add_to_cells {
+  Accumulator cells;
+  cell_positions<Rank> positions;
+  unsigned errors;
+
+  KOKKOS_FUNCTION void operator()(std::int64_t position,
+                                  const typename Accumulator::total& total) const {
+    const std::int64_t offset = positions.offset_of(position);
+    if (offset != positions.outside && !Accumulator::is_blank(total))
+      cells.add_total(offset, total);
+    cells.cells.report(errors);
+  }
+};
+
+// The storage of a ScatterView with ScatterReproducible.
+//
+// Each term counts once in the View that this was made from, as it does without duplicates. So
+// contributing to that View *delivers* the sums: it empties the private cells, and keeps only a
+// rounded *record*. Invariant: the two together hold all that was given since the last reset.
+template <class View>
+class reproducible {
+  using space_type = typename View::execution_space;
+  using T = typename View::value_type;
+  using array = array_for<typename View::data_type>;
+  static constexpr int rank = array::rank;
+  using accumulator = reproducible_accumulator<T, settings<>, false>;
+  using totals_type = copied_totals<accumulator, rank, space_type>;
+
+ public:
+  reproducible() = default;
+
+  template <class Other>
+  KOKKOS_FUNCTION reproducible(const reproducible<Other>& other)
+      : origin_(other.origin_), record_(other.record_), cells_(other.cells_), to_(other.to_) {}
+
+  static reproducible over(const space_type& space, const View& view) {
+    reproducible made(space, "reproducible_" + view.label(), detail::cells_for<View>(view).shape);
+    made.origin_ = view;
+    return made;
+  }
+
+  template <class Properties, class... Extents>
+  static reproducible allocated(const Properties& properties, Extents... extents) {
+    return {detail::instance_in<space_type>(properties), detail::label_in<View>(properties),
+            detail::shape_like<View>(extents...)};
+  }
+
+  template <class Contribution>
+  KOKKOS_FORCEINLINE_FUNCTION auto access() const {
+    return detail::access_privately<View>(to_);
+  }
+
+  KOKKOS_FUNCTION bool is_allocated() const { return cells_.exists(); }
+
+  // A new View of the sums so far.
+  View subview() const {
+    if (!is_allocated()) return {};
+    const auto sums = detail::allocate_like<View>(cells_->subview_label, to_.shape);
+    Kokkos::fence();
+    contribute_into(space_type(), sums);
+    return sums;
+  }
+
+  // Every rank takes every collective step, whatever goes wrong on it.
+  template <class Destination, class Ranks = single_process>
+  void contribute_into(const space_type& space, const Destination& view,
+                       const Ranks& ranks = {}) const {
+    constexpr bool is_alone = std::is_same_v<Ranks, single_process>;
+    if constexpr (!is_alone) {
+      // No bound has these bits, so a rank that is in an `accumulate` instead is found out.
+      const std::int64_t no_extents[shape<rank>::length] = {};
+      require_agreement(ranks, is_allocated() ? to_.shape.extents : no_extents, rank, sizeof(T),
+                        accumulator::reals, ~word64{0});
+    }
+    if (!is_allocated()) return;
+    // The start of the original View stands for all of it, as it does without duplicates.
+    const bool delivers = origin_.data() != nullptr && view.data() == origin_.data();
+    array into = delivers ? detail::cells_for<View>(origin_) : detail::cells_for<View>(view);
+    const bool needs_record = cells_->has_delivered && !delivers;
+    if (is_alone && !needs_record && !is_subview(view)) {
+      detail::check_finish(space, *cells_, into);
+    } else {
+      const totals_type totals = copy_totals(space, needs_record);
+      totals.sum_over(space, ranks);
+      // A subview shows the sums, so it has some of them already.
+      if (is_subview(view)) detail::fill_cells(space, into, zero());
+      detail::check_finish(space, totals, into, ranks);
+      detail::finish(space, totals, into);
+      space.fence();
+      if (!delivers) return;
+      into.data = nullptr;
+    }
+    detail::note_instance(space);
+    if (delivers && !std::exchange(cells_->has_delivered, true))
+      detail::fill_cells(space, array{record_.data(), to_.shape}, zero());
+    cells_->for_each_total(
+        space, "floatomic::scatter::contribute",
+        finish_and_record<accumulator, rank>{detail::finishing(*cells_, into),
+                                             delivers ? record_.data() : nullptr});
+    if (delivers) cells_->clear(space, false);
+    space.fence();
+  }
+
+  void reset(const space_type& space) const {
+    if (!is_allocated()) return;
+    cells_->has_delivered = false;
+    cells_->clear(space, false);
+  }
+
+  // A subview that is kept holds what no longer is here, and so becomes a View like any other.
+  template <class Kept>
+  void reset_except(const space_type& space, const Kept& kept) const {
+    if (is_allocated() && is_subview(kept))
+      cells_->subview_label = detail::new_subview_label(record_.label());
+    reset(space);
+  }
+
+  // As with a View, the same extents keep the same cells, and so its copies go on sharing them.
+  template <class Size>
+  void resize(const Size& size) {
+    if (has_extents_of(size)) return;
+    reproducible resized = *this;
+    resized.realloc(size);
+    if (is_allocated()) {
+      Kokkos::fence();
+      const auto space = detail::instance_for<space_type>(size);
+      const totals_type totals = copy_totals(space, cells_->has_delivered);
+      totals.for_each_total(space, "floatomic::reproducible::resize",
+                            add_to_cells<accumulator, rank>{
+                                resized.to_.cells,
+                                {totals.shape(), totals.order(), resized.to_.shape},
+                                static_cast<unsigned>(totals.status(space) & sum_errors)});
+      space.fence();
+    }
+    *this = resized;
+  }
+
+  template <class Size>
+  void realloc(const Size& size) {
+    const auto space = detail::instance_for<space_type>(size);
+    if (has_extents_of(size)) {
+      Kokkos::fence();
+      reset(space);
+      space.fence();
+    } else {
+      *this = {space, record_.label(), detail::shape_for<View>(size)};
+    }
+  }
+
+ private:
+  template <class>
+  friend class reproducible;
+
+  reproducible(const space_type& space, const std::string& label, const shape<rank>& extents)
+      : record_(Kokkos::view_alloc(space, Kokkos::WithoutInitializing, label),
+                static_cast<std::size_t>(extents.size())) {
+    cells_.make(space, label, extents, packing_of<View>);
+    cells_->subview_label = detail::new_subview_label(label);
+    to_ = cells_->to();
+    space.fence();  // The first kernel may run on any instance.
+  }
+
+  static T zero() { return detail::from_bytes<T>(char{0}); }
+
+  template <class Size>
+  bool has_extents_of(const Size& size) const {
+    return is_allocated() && to_.shape.has_extents_of(detail::shape_for<View>(size));
+  }
+
+  template <class Any>
+  bool is_subview(const Any& view) const {
+    return view.label() == cells_->subview_label;
+  }
+
+  totals_type copy_totals(const space_type& space, bool adds_record) const {
+    totals_type totals(space, *cells_);
+    if (adds_record) {
+      Kokkos::parallel_for(
+          "floatomic::scatter::copy", long_range<space_type>(space, 0, to_.shape.size()),
+          add_record<accumulator, rank>{
+              record_.data(), totals.cells.data, {to_.shape, packing_of<View>, totals.shape()}});
+    }
+    return totals;
+  }
+
+  View origin_;
+  Kokkos::View<T*, typename View::memory_space> record_;
+  host_object<shared_cells<accumulator, rank, record_state>> cells_;
+  destination<accumulator, rank> to_;
+};
+
+}  // namespace detail
+}  // namespace floatomic

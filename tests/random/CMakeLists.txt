@@ -1,0 +1,5 @@
+add_executable(random_test trial.cpp strided_rows.cpp fixed_rows.cpp grid.cpp maxima.cpp)
+target_link_libraries(random_test PRIVATE kokkos_test_main)
+floatomic_use_kernels(random_test KOKKOS)
+floatomic_add_test(random_test random_test)
+set_tests_properties(random_test PROPERTIES LABELS kokkos)
