@@ -12,18 +12,26 @@ kokkos_options=(--log-level=WARNING --no-warn-unused-cli -DFLOATOMIC_WARNINGS_AS
 oversubscribed=$(($(getconf _NPROCESSORS_ONLN) * 2 + 3))
 thread_settings=("2 1" "1 1" "$oversubscribed 1" "1 2" "4,2 2" "2,$oversubscribed 2")
 
+# run_on_threads BUILD SETTING [LAUNCHER...] -- CTEST_ARGUMENT...
+run_on_threads() {
+  local folder=$1 threads levels launcher=()
+  read -r threads levels <<<"$2"
+  shift 2
+  while [[ $1 != -- ]]; do launcher+=("$1") && shift; done
+  echo "--- OMP_NUM_THREADS=$threads OMP_MAX_ACTIVE_LEVELS=$levels"
+  # Threads that spin while they wait would starve the others of the cores.
+  "${launcher[@]}" env OMP_NUM_THREADS="$threads" OMP_MAX_ACTIVE_LEVELS="$levels" \
+    OMP_WAIT_POLICY=passive OMP_PROC_BIND=false \
+    ctest --test-dir "$folder" --output-on-failure --no-tests=error --parallel 2 "${@:2}"
+}
+
 # test_kokkos BUILD [LAUNCHER...]: builds the Kokkos tests, and runs them under each thread setting.
 test_kokkos() {
-  local folder=$1 setting threads levels once=()
+  local folder=$1 setting once=()
   shift
   "$@" cmake --build "$folder" --target kokkos_programs
   for setting in "${thread_settings[@]}"; do
-    read -r threads levels <<<"$setting"
-    echo "--- OMP_NUM_THREADS=$threads OMP_MAX_ACTIVE_LEVELS=$levels"
-    # Threads that spin while they wait would starve the others of the cores.
-    "$@" env OMP_NUM_THREADS="$threads" OMP_MAX_ACTIVE_LEVELS="$levels" OMP_WAIT_POLICY=passive \
-      OMP_PROC_BIND=false ctest --test-dir "$folder" --output-on-failure --no-tests=error \
-      --parallel 2 -L kokkos "${once[@]}"
+    run_on_threads "$folder" "$setting" "$@" -- -L kokkos "${once[@]}"
     # These take long, and the setting changes nothing that they check.
     once=(-E '^(package\.|mpi_|example\.mpi)')
   done
