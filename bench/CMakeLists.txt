@@ -31,7 +31,9 @@ if(Kokkos_VERSION VERSION_GREATER_EQUAL 4)
   target_include_directories(bench_memory PRIVATE .)
 
   floatomic_add_benchmark(bench_applications applications/main.cpp applications/histograms.cpp
-                          applications/depositions.cpp applications/forces.cpp applications/maxima.cpp)
+                          applications/depositions.cpp applications/maxima.cpp applications/meshes.cpp
+                          applications/pairs.cpp applications/shapes.cpp applications/stencils.cpp
+                          applications/tensors.cpp applications/tracks.cpp)
   target_link_libraries(bench_applications PRIVATE bench_memory)
 
   floatomic_add_benchmark(bench_scatter scatter/main.cpp scatter/sizes.cpp

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 #pragma once
 
+#include "scatter/problem.hpp"
+
 #include <algorithm>
 #include <cmath>
 
@@ -18,16 +20,41 @@ struct vector3 {
   double at[3];
 };
 
-// In several source files, so that they compile side by side.
+// The shares of three nodes, for a point at `t` from the start of the middle one's cell.
+KOKKOS_INLINE_FUNCTION void quadratic_spline(double t, double (&share)[3]) {
+  share[0] = 0.5 * (1 - t) * (1 - t);
+  share[1] = 0.5 + t * (1 - t);
+  share[2] = 0.5 * t * t;
+}
+
+// Coordinate `d` of particle `p`: anywhere in its layer of cells, and then moved by up to `drift`.
+// The walls reflect.
+inline double drifted(int layer, int side, double drift, int p, int d) {
+  const double moved = layer + uniform(p, d) + drift * (2 * uniform(p, 3 + d) - 1);
+  return std::min(std::abs(moved), 2 * std::nextafter(side, 0.0) - moved);
+}
+
+// In several source files, so that they compile side by side. These are written as applications
+// write them.
+void add_stencils(scale size);
+void add_tensors(scale size);
+void add_face_fluxes(scale size);
+void add_voxel_current(scale size);
+void add_pairs(scale size);
+void add_tracks(scale size);
+
+// These have their rows in LayoutRight.
 void add_histograms(scale size);
 void add_depositions(scale size);
-void add_forces(scale size);
+void add_tetrahedra(scale size);
+void add_lennard_jones(scale size);
 void add_k_means(scale size);
 
 // The same kernels on other inputs, in search of one that loses.
 void sweep_histograms(scale size);
 void sweep_depositions(scale size);
-void sweep_forces(scale size);
+void sweep_meshes(scale size);
 void sweep_maxima(scale size);
+void sweep_shapes(scale size);
 
 }  // namespace bench

@@ -55,11 +55,8 @@ struct current {
     double share[3][3];
     for (int d = 0; d < 3; ++d) {
       const auto cell = static_cast<int>(x.at[d]);
-      const double t = x.at[d] - cell;
       first = first * nodes_a_side + cell;
-      share[d][0] = 0.5 * (1 - t) * (1 - t);
-      share[d][1] = 0.5 + t * (1 - t);
-      share[d][2] = 0.5 * t * t;
+      quadratic_spline(x.at[d] - cell, share[d]);
     }
     for (int i = 0; i < 3; ++i) {
       for (int j = 0; j < 3; ++j) {
@@ -77,15 +74,12 @@ struct current {
 
 namespace {
 
-// Sorted by cell, and then moved by up to `drift` along each axis. The walls reflect.
+// Sorted by cell, with the last axis fastest, and then drifted.
 auto make_positions(int side, int per_cell, double drift) {
-  const double wall = std::nextafter(side, 0.0);
   return tabulate(side * side * side * per_cell, [=](int p) {
     vector3 x{};
-    for (int d = 2, cell = p / per_cell; d >= 0; --d, cell /= side) {
-      const double moved = cell % side + uniform(p, d) + drift * (2 * uniform(p, 3 + d) - 1);
-      x.at[d] = std::min(std::abs(moved), 2 * wall - moved);
-    }
+    for (int d = 2, cell = p / per_cell; d >= 0; --d, cell /= side)
+      x.at[d] = drifted(cell % side, side, drift, p, d);
     return x;
   });
 }

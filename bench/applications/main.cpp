@@ -44,13 +44,21 @@ int main(int argc, char** argv) {
     if (sweeps) {
       bench::sweep_histograms(size);
       bench::sweep_depositions(size);
-      bench::sweep_forces(size);
+      bench::sweep_meshes(size);
       bench::sweep_maxima(size);
+      bench::sweep_shapes(size);
       return;
     }
+    bench::add_stencils(size);
+    bench::add_tensors(size);
+    bench::add_face_fluxes(size);
+    bench::add_voxel_current(size);
+    bench::add_pairs(size);
+    bench::add_tracks(size);
     bench::add_histograms(size);
     bench::add_depositions(size);
-    bench::add_forces(size);
+    bench::add_tetrahedra(size);
+    bench::add_lennard_jones(size);
     bench::add_k_means(size);
   });
 }

@@ -41,7 +41,15 @@ std::vector<trial> reproducible_trials(problem<Kernel> p) {
   return trials;
 }
 
-// Gives the problem `make(arguments...)` a cell for the ordinary sums and one for the reproducible.
+// These give the problem `make(arguments...)` a cell for the ordinary sums, and one for the
+// reproducible.
+
+template <class Make, class... Arguments>
+void add_as_written(const std::string& name, Make make, Arguments... arguments) {
+  add_race("as written/" + name, make, arguments...);
+  add_cell("in any order/" + name, [=] { return reproducible_trials(make(arguments...)); });
+}
+
 template <class Make, class... Arguments>
 void add_application(const std::string& name, Make make, Arguments... arguments) {
   add_race("applications/" + name, make, arguments...);

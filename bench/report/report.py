@@ -77,12 +77,14 @@ def page(results: Results) -> str:
         return {name: row for name, row in results.rows.items() if word in name.split(",")[0]}
 
     context, atomics = results.context, atomic_rows(results)
-    applications = rows_with("applications")
     size = f" at {context['scale']} times their size" if "scale" in context else ""
+    kernel_sets = [(rows_with("as written"), "Kernels as applications write them"),
+                   (rows_with("applications"), "Application kernels")]
     sections = [
-        (applications, f"Application kernels{size}: G updates/s", speeds(applications)),
-        (applications, f"Application kernels{size}: extra memory, in copies of the target",
-         memory({name: results.memory[name] for name in applications})),
+        *(section for rows, heading in kernel_sets for section in (
+            (rows, f"{heading}{size}: G updates/s", speeds(rows)),
+            (rows, f"{heading}{size}: extra memory, in copies of the target",
+             memory({name: results.memory[name] for name in rows})))),
         (atomics, "Single atomics: geometric mean and range of the ratios", summary(results)),
         (atomics, "Single atomics: G updates/s, and the ratio to the best peer",
          by_pattern(atomics, against_best_peer)),
@@ -90,6 +92,7 @@ def page(results: Results) -> str:
           for word, heading in [("sweep", "The application kernels on other inputs"),
                                 ("kernels", "Other kernels"),
                                 ("scatter", "Scatter by number of cells"),
+                                ("in any order", "Reproducible kernels as written"),
                                 ("order-independent", "Reproducible application kernels"),
                                 ("reproducible", "Reproducible sums of doubles")]),
     ]

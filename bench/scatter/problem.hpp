@@ -8,20 +8,24 @@
 #include <cstddef>
 #include <limits>
 #include <type_traits>
+#include <utility>
 #include <vector>
 
 // A kernel with its inputs, its target and the right answer. A kernel is an aggregate of `count`
 // and its inputs, with a `data_type` and an `operator()(int, const Out&)` for any accessor Out.
 // Its last template parameter is the memory space of its inputs, so that the host can run it too.
+// A team kernel also has a `policy()`, and an `operator()` for a member of that.
 namespace bench {
 
 using space = Kokkos::DefaultExecutionSpace;
 using device_memory = space::memory_space;
 using host_memory = Kokkos::HostSpace;
+using default_layout = space::array_layout;
+using teams = Kokkos::TeamPolicy<space>;
 
 // In the layout that suits the device, wherever it lies.
 template <class DataType, class Memory = host_memory>
-using input = Kokkos::View<DataType, space::array_layout, Memory>;
+using input = Kokkos::View<DataType, default_layout, Memory>;
 
 template <class DataType, class... Extents>
 input<DataType> uninitialised(Extents... extents) {
@@ -113,6 +117,7 @@ struct serial_cell {
     largest = Kokkos::max<double>(largest, Kokkos::abs(x));
     terms += 1;
   }
+  KOKKOS_FUNCTION void operator-=(const T& x) { *this += -x; }
 
   // A sum of n terms in any order is within n epsilons of their magnitudes. Rounding errors mostly
   // cancel, so the check asks for 8 sqrt(n).
@@ -122,27 +127,43 @@ struct serial_cell {
   }
 };
 
-// The accessor of a serial run, for rank 1 or 2.
-template <class T>
-struct serial_rows {
-  serial_cell<T>* cells;
-  std::ptrdiff_t row_stride, column_stride;
+constexpr std::size_t highest_rank = 4;
 
-  KOKKOS_FUNCTION serial_cell<T>& operator()(int row, int column = 0) const {
-    return cells[row * row_stride + column * column_stride];
+// The accessor of a serial run.
+template <class T>
+struct serial_cells {
+  serial_cell<T>* cells;
+  std::ptrdiff_t strides[highest_rank];
+
+  KOKKOS_FUNCTION serial_cell<T>& operator()(int i, int j = 0, int k = 0, int l = 0) const {
+    return cells[i * strides[0] + j * strides[1] + k * strides[2] + l * strides[3]];
   }
 };
 
-// The problem of running Kernel{count, inputs...} into a target of `rows` rows.
+// Those of a target that its type does not fix.
+struct extents {
+  extents(int i, int j = 0, int k = 0, int l = 0) : at{i, j, k, l} {}
+
+  template <class View, std::size_t... Dimension>
+  View allocate(std::index_sequence<Dimension...> /*dynamic*/) const {
+    return View("target", static_cast<std::size_t>(at[Dimension])...);
+  }
+
+  int at[highest_rank];
+};
+
+// The problem of running Kernel{count, inputs...} into a target of that size.
 template <template <class...> class Kernel, class... Types, class... Inputs>
-auto sum_problem(int rows, int count, const Inputs&... inputs) {
+auto sum_problem(extents size, int count, const Inputs&... inputs) {
   using result_type = problem<Kernel<Types..., device_memory>>;
+  using view_type = typename result_type::view_type;
   using T = typename result_type::T;
-  const typename result_type::view_type target("target", static_cast<std::size_t>(rows));
+  const auto target = size.allocate<view_type>(std::make_index_sequence<view_type::rank_dynamic>{});
 
   std::vector<serial_cell<T>> cells(target.size());
-  const auto stride = [&](std::size_t d) { return static_cast<std::ptrdiff_t>(target.stride(d)); };
-  const serial_rows<T> out{cells.data(), stride(0), stride(result_type::view_type::rank - 1)};
+  serial_cells<T> out{cells.data(), {}};
+  for (std::size_t d = 0; d < view_type::rank; ++d)
+    out.strides[d] = static_cast<std::ptrdiff_t>(target.stride(d));
   const Kernel<Types..., host_memory> serial{count, inputs...};
   for (int i = 0; i < count; ++i) serial(i, out);
 

@@ -21,12 +21,26 @@ struct with_output {
   Kernel kernel;
   Out out;
   KOKKOS_FUNCTION void operator()(int i) const { kernel(i, out.access()); }
+  KOKKOS_FUNCTION void operator()(const teams::member_type& team) const {
+    kernel(team, out.access());
+  }
 };
+
+template <class Kernel>
+using names_policy = decltype(std::declval<const Kernel&>().policy());
+
+template <class Kernel>
+auto policy_of(const Kernel& kernel) {
+  if constexpr (floatomic::detail::compiles<names_policy, Kernel>) {
+    return kernel.policy();
+  } else {
+    return kernel.count;
+  }
+}
 
 template <class Kernel, class Out>
 void launch(const Kernel& kernel, const Out& out) {
-  Kokkos::parallel_for("bench", Kokkos::RangePolicy<space>(0, kernel.count),
-                       with_output<Kernel, Out>{kernel, out});
+  Kokkos::parallel_for("bench", policy_of(kernel), with_output<Kernel, Out>{kernel, out});
 }
 
 // The library remembers a kernel's timings by its label. Here one kernel meets many inputs, as it
@@ -45,6 +59,7 @@ struct kokkos_atomics {
   struct element {
     T* cell;
     KOKKOS_FUNCTION void operator+=(const T& x) const { Kokkos::atomic_add(cell, x); }
+    KOKKOS_FUNCTION void operator-=(const T& x) const { Kokkos::atomic_sub(cell, x); }
     KOKKOS_FUNCTION void update(const T& x) const { Kokkos::atomic_min(cell, x); }
   };
 
@@ -63,7 +78,9 @@ class entrants {
   using T = typename problem_type::T;
 
  public:
-  explicit entrants(problem_type p) : problem_(std::make_shared<problem_type>(std::move(p))) {}
+  explicit entrants(problem_type p) : problem_(std::make_shared<problem_type>(std::move(p))) {
+    floatomic::detail::pooled_copies.free_all();  // Or their memory would count for nobody.
+  }
 
   // `prepare(kernel, target)` makes what the contender keeps between runs, and returns one run.
   // Only the runs are timed, but the memory of both counts.
@@ -91,17 +108,7 @@ class entrants {
   trial by_parallel_scatter(const char* name, Arguments... arguments) const {
     return by(name, [=](const Kernel& kernel, const view_type& view) {
       return [kernel, target = Target(view, arguments...), label = new_label()] {
-        floatomic::parallel_scatter(label, kernel.count, kernel, target);
-      };
-    });
-  }
-
-  // What is learnt belongs to the kernel, so this shows only the cost of making a target.
-  template <class Target>
-  trial by_new_targets() const {
-    return by("parallel_scatter, new target", [](const Kernel& kernel, const view_type& view) {
-      return [kernel, view, label = new_label()] {
-        floatomic::parallel_scatter(label, kernel.count, kernel, Target(view));
+        floatomic::parallel_scatter(label, policy_of(kernel), kernel, target);
       };
     });
   }
@@ -118,18 +125,21 @@ class entrants {
     });
   }
 
-  // With the class's default duplication and contribution. Resetting and contributing are timed.
+  // With the class's default duplication and contribution. Resetting and contributing are timed,
+  // and so is making one anew, which takes the place of resetting.
   template <template <class...> class ScatterView, bool InOurLaunch = false>
-  trial by_scatter_view(const char* name) const {
+  trial by_scatter_view(const char* name, bool is_kept = true) const {
     using operation = std::conditional_t<problem_type::is_sum, Kokkos::Experimental::ScatterSum,
                                          Kokkos::Experimental::ScatterMin>;
     using scatter_type =
         ScatterView<typename Kernel::data_type, typename problem_type::layout, space, operation>;
-    return by(name, [](const Kernel& kernel, const view_type& view) {
-      return [kernel, view, scatter = scatter_type(view), label = new_label()]() mutable {
-        scatter.reset_except(view);
+    return by(name, [is_kept](const Kernel& kernel, const view_type& view) {
+      return [kernel, view, kept = is_kept ? scatter_type(view) : scatter_type(),
+              label = new_label()]() mutable {
+        if (kept.is_allocated()) kept.reset_except(view);
+        const scatter_type scatter = kept.is_allocated() ? kept : scatter_type(view);
         if constexpr (InOurLaunch) {
-          floatomic::parallel_for(label, Kokkos::RangePolicy<space>(0, kernel.count),
+          floatomic::parallel_for(label, policy_of(kernel),
                                   with_output<Kernel, scatter_type>{kernel, scatter});
         } else {
           launch(kernel, scatter);
@@ -146,13 +156,13 @@ class entrants {
     std::vector<trial> trials = {
         by_parallel_scatter<target_type>("parallel_scatter"),
         by_scatter_view<floatomic::ScatterView, true>("parallel_for"),
+        by_scatter_view<floatomic::ScatterView, true>("parallel_for, made anew", false),
         by_scatter_view<floatomic::ScatterView>("ScatterView"),
         by_atomic_view(),
         by_kokkos_atomics(),
         by_scatter_view<Kokkos::Experimental::ScatterView>("Kokkos ScatterView"),
     };
     if constexpr (on_gpu) {
-      trials.push_back(by_new_targets<target_type>());
       const floatomic::scatter_options tile{floatomic::scatter_method::private_pages};
       trials.push_back(by_parallel_scatter<target_type>("parallel_scatter, forced tile", tile));
     }

@@ -44,8 +44,8 @@ void race(benchmark::State& state, const std::vector<trial>& trials) {
   std::vector<std::vector<double>> times(trials.size());
   for (std::size_t turn = 0; turn < rounds * trials.size(); ++turn) {
     const std::size_t who = (turn + turn / trials.size()) % trials.size();
-    // A first run also pays for fresh memory or for loading its kernel, so the median needs three.
-    const bool is_settled = times[who].size() >= 3;
+    // Two runs may pay for fresh memory or for loading the kernel, so the median needs five.
+    const bool is_settled = times[who].size() >= 5;
     const double seconds = std::accumulate(times[who].begin(), times[who].end(), 0.0);
     if (seconds > (is_settled ? 1 : 10) * enough_seconds) continue;
     times[who].push_back(trials[who].run());
