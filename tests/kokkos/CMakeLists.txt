@@ -7,7 +7,7 @@ add_executable(kokkos_test
   reducers.cpp scatter.cpp reproducible.cpp
   reproducible_view.cpp nested_sums.cpp wide_sums.cpp
   scatter_arguments.cpp target_policies.cpp threads.cpp tiles.cpp launches.cpp
-  lanes_out_of_step.cpp landing.cpp locks.cpp
+  lanes_out_of_step.cpp landing.cpp locks.cpp pool.cpp
   scatter_view.cpp scatter_view_sequences.cpp memory_grain.cpp)
 target_link_libraries(kokkos_test PRIVATE kokkos_test_main floatomic_test_body)
 

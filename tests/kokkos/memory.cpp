@@ -9,12 +9,17 @@
 #include <floatomic/scatter_view.hpp>
 
 #include <sys/resource.h>
+#include <unistd.h>
 
 #include <algorithm>
+#include <atomic>
 #include <cstdint>
 #include <cstdio>
+#include <cstring>
 #include <fstream>
 #include <string>
+#include <tuple>
+#include <vector>
 
 namespace kokkos_test {
 
@@ -50,6 +55,26 @@ std::size_t bytes_in(const char* path, const std::string& name) {
 
 std::size_t resident_bytes() { return bytes_in("/proc/self/smaps_rollup", "Anonymous:"); }
 
+// The bytes of private cells that Kokkos Tools has been told of.
+std::atomic<std::int64_t> shown_bytes{0};
+std::atomic<const void*> last_shown{nullptr};
+
+template <int Sign>
+void count_shown(Kokkos_Profiling_SpaceHandle /*space*/, const char* label, const void* data,
+                 std::uint64_t bytes) {
+  if (std::strcmp(label, "floatomic::scatter::cells") != 0) return;
+  shown_bytes += Sign * static_cast<std::int64_t>(bytes);
+  last_shown = data;
+}
+
+long page_faults() {
+  rusage usage{};
+  getrusage(RUSAGE_SELF, &usage);
+  return usage.ru_minflt;
+}
+
+void empty_pool() { fa::detail::pooled_copies.free_all(); }
+
 // While it lives, `new` and the address space each have so many bytes left.
 class scarcity {
  public:
@@ -72,6 +97,8 @@ class scarcity {
 struct Memory : testing::Test {
   const rows_view cells{"cells", rows};
   const std::size_t threads = static_cast<std::size_t>(host().concurrency());
+
+  Memory() { empty_pool(); }
 
   template <class Run>
   static std::size_t bytes_taken_by(Run run) {
@@ -104,6 +131,7 @@ TEST_F(Memory, AtomicsAllocateNoCells) {
 
 TEST_F(Memory, AKeptTargetAllocatesOnlyOnce) {
   for (const auto method : {scatter_method::private_copies, scatter_method::private_pages}) {
+    empty_pool();
     const Sum target(cells, {method, SIZE_MAX});
     const std::size_t at_first = resident_bytes();
     bytes_to_scatter(target);
@@ -124,8 +152,7 @@ TEST_F(Memory, PagesGrowWithWhatIsTouchedAndNotWithTheThreads) {
 }
 
 TEST_F(Memory, WholeCopiesOccupyOnlyWhatIsTouched) {
-  // Two threads get ordinary memory.
-  const std::size_t most = (threads == 2 ? 2 : 1) * target_bytes + target_bytes / 4;
+  const std::size_t most = target_bytes + target_bytes / 4;
   std::size_t before = resident_bytes();
   const Sum target(cells, {scatter_method::private_copies, SIZE_MAX});
   bytes_to_scatter(target);
@@ -140,7 +167,6 @@ TEST_F(Memory, WholeCopiesOccupyOnlyWhatIsTouched) {
 }
 
 TEST_F(Memory, PagesThatADriftingBandHasLeftAreGivenBack) {
-  if (threads <= 2) GTEST_SKIP() << "needs more than two threads";
   constexpr int steps = 60, band = rows / steps;
   const std::size_t before = resident_bytes();
   duplicated scatter(cells);
@@ -166,6 +192,7 @@ TEST_F(Memory, ScattersLoseNothingWhenItRunsOut) {
   for (const auto method : {scatter_method::private_copies, scatter_method::private_pages}) {
     for (const std::size_t left :
          {bookkeeping_bytes, 16 * bookkeeping_bytes, target_bytes / 2, target_bytes * 3 / 2}) {
+      empty_pool();
       const Sum target(cells, {method, SIZE_MAX});
       {
         const scarcity limited(left);
@@ -180,7 +207,7 @@ TEST_F(Memory, ScattersLoseNothingWhenItRunsOut) {
 TEST_F(Memory, AScatterViewThrowsWhenItIsMadeOrNever) {
   {
     const scarcity limited(target_bytes / 2);
-    EXPECT_ANY_THROW(duplicated{cells});  // The type is Kokkos' choice.
+    EXPECT_THROW(duplicated{cells}, std::bad_alloc);
   }
   duplicated scatter(cells);
   for (int round = 1; round <= 2; ++round) {
@@ -198,13 +225,161 @@ TEST_F(Memory, AScatterViewThrowsWhenItIsMadeOrNever) {
   }
 }
 
+TEST_F(Memory, AScatterViewMadeAnewOrResizedTouchesNoNewPages) {
+  duplicated resized(cells);
+  const auto run_steps = [&](int first_spare_rows) {
+    for (int spare_rows = first_spare_rows; spare_rows < first_spare_rows + 4; ++spare_rows) {
+      const duplicated anew("anew", rows + spare_rows);
+      resized.resize(rows + spare_rows);
+      resized.reset();
+      for (const duplicated& scatter : {anew, resized})
+        fill(scatter), fa::contribute(cells, scatter);
+    }
+  };
+  run_steps(1), run_steps(5);
+  const long before = page_faults();
+  run_steps(9);
+  EXPECT_LT(page_faults() - before, static_cast<long>(target_bytes / (64 << 10)));
+  expect_rounds(24);
+}
+
+TEST_F(Memory, ToolsSeeTheCopiesAndThePoolIsBounded) {
+  const auto all_copies = static_cast<std::int64_t>(threads * target_bytes);
+  fill(duplicated(cells));
+  EXPECT_GE(shown_bytes, all_copies);
+  EXPECT_LE(shown_bytes, all_copies * 5 / 4);
+
+  std::vector<duplicated> many;
+  many.reserve(100);
+  for (int i = 0; i < 100; ++i) many.emplace_back(cells);
+  many.clear();
+  EXPECT_LE(shown_bytes, 16 * all_copies * 5 / 4);
+
+  for (int i = 0; i < 100; ++i) duplicated("much smaller", 10);
+  EXPECT_LT(shown_bytes, all_copies / 100);
+}
+
+TEST_F(Memory, ThePoolKeepsNoCopiesThatOccupyMoreThanItsBound) {
+  constexpr int far_apart = 5000;
+  const auto touch = [&](int count) {
+    const duplicated large("large", 2 * far_apart * count);
+    Kokkos::parallel_for(Kokkos::RangePolicy<host>(0, static_cast<int>(threads)), [&](int) {
+      for (int i = 0; i < count; ++i) large.access()(2 * far_apart * i, 0) += 1;
+    });
+  };
+  touch(1500);  // Spread over 360 MB of each copy.
+  EXPECT_EQ(shown_bytes, 0);
+  touch(500);
+  EXPECT_GT(shown_bytes, 0);
+}
+
+TEST_F(Memory, ThePoolMakesRoomWhenMemoryIsShort) {
+  fill(duplicated("too large to fit", 4 * rows));
+  const scarcity limited(target_bytes / 2);
+  const duplicated scatter(cells);
+  fill(scatter);
+  fa::contribute(cells, scatter);
+  expect_rounds(1);
+}
+
+// The threads of an instance need no cores to take memory.
+std::vector<host> instances() {
+#if defined(KOKKOS_ENABLE_OPENMP) && KOKKOS_VERSION >= 40000
+  return {host(16), host(128)};
+#else
+  return {host()};
+#endif
+}
+
+TEST_F(Memory, ASmallScatterViewTakesLittleMoreThanACacheLinePairForEachThread) {
+  using small =
+      fa::ScatterView<double*, Kokkos::LayoutRight, host, Kokkos::Experimental::ScatterSum,
+                      Kokkos::Experimental::ScatterDuplicated>;
+  const Kokkos::View<double*, host> patch("patch", 8);
+  for (const host& instance : instances()) {
+    const auto count = static_cast<std::size_t>(fa::detail::count_threads(instance).expected);
+    EXPECT_LE(bytes_taken_by([&] { small(instance, patch); }), 128 * count + 1200);
+  }
+}
+
+// `point(i)` gives the indices of one update.
+template <class Point>
+void expect_memory_to_follow(const host& instance, const Kokkos::View<double***, host>& grid,
+                             int count, Point point) {
+  const Kokkos::RangePolicy<host> range(instance, 0, count);
+  const auto threads = static_cast<std::size_t>(fa::detail::count_threads(instance).expected);
+  Kokkos::parallel_for(range, [](int) {});  // Starts the threads.
+  empty_pool();
+  const std::size_t before = resident_bytes();
+  fa::ScatterView<double***, Kokkos::LayoutRight, host, Kokkos::Experimental::ScatterSum,
+                  Kokkos::Experimental::ScatterDuplicated>
+      scatter(instance, grid);
+  for (int step = 0; step < 3; ++step) {
+    scatter.reset(instance);
+    Kokkos::parallel_for(range, [&](int i) { std::apply(scatter.access(), point(i)) += 1; });
+    fa::contribute(instance, grid, scatter);
+  }
+  const std::size_t touched = static_cast<std::size_t>(count) * sizeof(double);
+  const auto page = static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
+  EXPECT_LE(resident_bytes(), before + 4 * touched / 3 + (grid.extent(0) + 8 * threads) * 2 * page);
+  EXPECT_EQ(std::apply(grid, point(count - 1)), 3);
+  Kokkos::deep_copy(grid, 0);
+}
+
+TEST_F(Memory, FollowsTheTouchedCellsOfAnyShapeOnAnyNumberOfThreads) {
+  const Kokkos::View<double***, host> line("line", 1, 1, 2000000), cube("cube", 128, 128, 128);
+  Kokkos::deep_copy(line, 1), Kokkos::deep_copy(line, 0);
+  Kokkos::deep_copy(cube, 1), Kokkos::deep_copy(cube, 0);
+  for (const host& instance : instances()) {
+    expect_memory_to_follow(instance, line, 2000000, [](int i) { return std::tuple(0, 0, i); });
+    expect_memory_to_follow(instance, cube, 128 * 128,
+                            [](int i) { return std::tuple(i / 128, 0, i % 128); });
+  }
+}
+
+// Whatever the system's setting, the flags of a mapping say which pages it may have.
+TEST_F(Memory, OnlyLongRunsOfTouchedCellsMayHaveHugePages) {
+  if (!std::ifstream("/sys/kernel/mm/transparent_hugepage/enabled"))
+    GTEST_SKIP() << "this system has no transparent huge pages";
+  // Of the mapping that holds the middle of the first copy, which is this thread's.
+  const auto has_flag = [](const char* flag) {
+    const auto middle = reinterpret_cast<std::uintptr_t>(last_shown.load()) + target_bytes / 2;
+    std::ifstream file("/proc/self/smaps");
+    std::uintptr_t end = 0;
+    for (std::string line; std::getline(file, line);) {
+      if (line.find('-') < line.find(' '))
+        end = std::stoul(line.substr(line.find('-') + 1), nullptr, 16);
+      if (end > middle && line.rfind("VmFlags:", 0) == 0)
+        return line.find(flag) != std::string::npos;
+    }
+    return false;
+  };
+  duplicated scatter(cells);
+  for (int i = 0; i < rows; i += 1000) banded{}(i, scatter.access());
+  scatter.reset();
+  EXPECT_TRUE(has_flag(" nh"));
+  for (int step = 1; step <= 3; ++step) {
+    for (int i = 0; i < rows; ++i) banded{}(i, scatter.access());
+    fa::contribute(cells, scatter);
+    scatter.reset();
+    EXPECT_TRUE(has_flag(" hg"));
+    expect_rounds(step);
+  }
+}
+
 }  // namespace kokkos_test
 
 int main(int argc, char** argv) {
 #if defined(HAS_GPU_RUNTIME)
   if (!gpu::is_present()) return std::puts("Skipped: no GPU is present."), 77;
 #endif
-  const Kokkos::ScopeGuard kokkos;
+  Kokkos::initialize();
+  Kokkos::Tools::Experimental::set_allocate_data_callback(kokkos_test::count_shown<1>);
+  Kokkos::Tools::Experimental::set_deallocate_data_callback(kokkos_test::count_shown<-1>);
   testing::InitGoogleTest(&argc, argv);
-  return RUN_ALL_TESTS();
+  const int failed = RUN_ALL_TESTS();
+  kokkos_test::duplicated("left to the pool", 10);
+  Kokkos::finalize();
+  if (kokkos_test::shown_bytes != 0) return std::puts("Kokkos::finalize left copies behind."), 1;
+  return failed;
 }

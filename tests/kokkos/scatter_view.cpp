@@ -192,7 +192,7 @@ TEST(ScatterView, TakesWhatKokkosCreates) {
   EXPECT_EQ(download(cells), (std::vector<double>{301, 402}));
 }
 
-// Row 170 begins on one page and ends on the next. The two types mark different ones.
+// Row 170 begins in one marked page and ends in the next.
 template <class Scatter>
 void add_across_pages(const Scatter& scatter) {
   Kokkos::parallel_for(1, KOKKOS_LAMBDA(int) { scatter.access()(170, 2) += 1; });
@@ -212,6 +212,14 @@ TEST(ScatterView, ConvertsBetweenFixedAndDynamicExtents) {
     first.reset(), second.reset();
   }
   EXPECT_EQ(download(cells)[512], 4);
+}
+
+TEST(ScatterViewDeathTest, RefusesToConvertToOtherFixedExtents) {
+  using layout = Kokkos::LayoutRight;
+  using fixed = fa::ScatterView<double* [3], layout, space, ke::ScatterSum, ke::ScatterDuplicated>;
+  using dynamic = fa::ScatterView<double**, layout, space, ke::ScatterSum, ke::ScatterDuplicated>;
+  const dynamic four_columns("cells", 10, 4);
+  EXPECT_DEATH(fixed{four_columns}, "not those that its new type fixes");
 }
 
 // As in molecular dynamics: several ScatterViews in a tagged functor that also reduces. They are

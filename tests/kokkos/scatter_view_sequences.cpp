@@ -243,7 +243,7 @@ void compare(subject& ours, subject& theirs) {
   std::mt19937 random(2026);
   const auto below = [&](unsigned limit) { return static_cast<unsigned>(random() % limit); };
   for (int sequence = 0; sequence < 24; ++sequence) {
-    // The last copies are large enough to be sparse, on more than two threads.
+    // The last copies are large enough to be sparse.
     const unsigned longest = sequence == 23 ? 200000 : sequence % 2 == 0 ? 3000 : 8;
     const unsigned widest = sequence == 23 ? 1 : 5;
     std::string calls = "sequence " + std::to_string(sequence) + ", calls";

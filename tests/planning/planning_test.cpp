@@ -16,7 +16,7 @@ using namespace floatomic::detail;
 using method = floatomic::scatter_method;
 
 constexpr std::int64_t million = 1 << 20;
-constexpr std::size_t no_bound = ~std::size_t{0};
+constexpr std::size_t no_bound = floatomic::scatter_options().memory_bound;
 
 target_facts doubles(std::int64_t cells, method asked = method::automatic,
                      std::size_t bound = no_bound) {
@@ -24,9 +24,7 @@ target_facts doubles(std::int64_t cells, method asked = method::automatic,
   target.cells = cells;
   target.cell_bytes = 8;
   target.can_copy = true;
-  target.has_options = bound != no_bound;
-  target.options.method = asked;
-  if (target.has_options) target.options.memory_bound = bound;
+  target.options = {asked, bound};
   return target;
 }
 
@@ -72,6 +70,14 @@ TEST(HostMethod, AGivenBoundHolds) {
   EXPECT_EQ(on_threads(16, doubles(1024, method::private_copies, all), 1), method::private_copies);
   EXPECT_EQ(on_threads(16, doubles(1024, method::private_copies, all - 1), 1), method::atomics);
   EXPECT_EQ(on_threads(16, doubles(million, method::automatic, 1000), million), method::atomics);
+}
+
+TEST(HostMethod, OptionsThatNameNoBoundLeaveItToFollowTheView) {
+  target_facts target = doubles(5 * million);
+  target.options = {method::automatic};
+  EXPECT_EQ(on_threads(16, target, 10 * million), method::private_copies);
+  target.touched_before = 64 * target.cells;
+  EXPECT_EQ(on_threads(64, target, 1000 * million), method::atomics);
 }
 
 TEST(HostMethod, AMaxIsCopiedOnlyIfItsCellsAreHot) {

@@ -151,5 +151,11 @@
 #define FLOATOMIC_LEADS_TO_FUNCTOR __attribute__((always_inline))
 #endif
 
+#if defined(FLOATOMIC_PASS_HOST)
+#define FLOATOMIC_CALLED_ON_HOST __attribute__((noinline))
+#else
+#define FLOATOMIC_CALLED_ON_HOST
+#endif
+
 // One variable for the whole program, even if its libraries hide their symbols.
 #define FLOATOMIC_ONE_FOR_ALL_LIBRARIES __attribute__((visibility("default"))) inline

@@ -88,36 +88,4 @@ View allocate_like(const Properties& properties, const Shape& shape) {
                                      std::make_index_sequence<View::rank_dynamic>{});
 }
 
-// Lets a View own an object of the host, and count its references as it does for any memory. Unlike
-// a shared_ptr, that may be copied into a kernel.
-template <class T>
-class host_object {
- public:
-  struct owner {
-    T* object = nullptr;
-
-    owner() = default;
-    owner(const owner&) = delete;
-    void operator=(const owner&) = delete;
-    KOKKOS_FUNCTION ~owner() {
-#if defined(FLOATOMIC_PASS_HOST)
-      delete object;
-#endif
-    }
-  };
-
-  template <class... Arguments>
-  void make(const Arguments&... arguments) {
-    view_ = decltype(view_)("floatomic::scatter::state");
-    view_().object = new T(arguments...);
-  }
-
-  KOKKOS_FUNCTION bool exists() const { return view_.is_allocated(); }
-  T& operator*() const { return *view_().object; }
-  T* operator->() const { return view_().object; }
-
- private:
-  Kokkos::View<owner, Kokkos::HostSpace> view_;
-};
-
 }  // namespace floatomic::detail

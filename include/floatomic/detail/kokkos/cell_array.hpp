@@ -123,8 +123,7 @@ KOKKOS_FORCEINLINE_FUNCTION void set_fixed_extents([[maybe_unused]] shape<Rank>&
 // constants. A kernel then finds a cell as quickly as in a View.
 template <class DataType, int Rank>
 KOKKOS_FORCEINLINE_FUNCTION shape<Rank> simplest_shape(const shape<Rank>& like, packing order) {
-  shape<Rank> simplest;
-  for (int d = 0; d < Rank; ++d) simplest.extents[d] = like.extents[d];
+  shape<Rank> simplest = like.from_zero();
   detail::set_fixed_extents<DataType>(simplest);
   return simplest.packed(order);
 }

@@ -6,11 +6,17 @@
 #include <cstddef>
 #include <cstdint>
 #include <type_traits>
+#include <utility>
 
 namespace floatomic::detail {
 
 // Which index moves fastest through an array with no gaps: the last, or the first.
 enum class packing { row_major, column_major };
+
+// Kernels go over the dimensions by folding these. GCC would unroll a loop too late to see which
+// strides are constants, and would judge the functor too long to inline.
+template <int Count>
+using dimensions = std::make_integer_sequence<int, Count>;
 
 // Where the cells of an array lie. An offset counts cells from the array's first one. Strides serve
 // every layout, so a functor needs to name none.
@@ -56,25 +62,21 @@ struct shape {
     }
 #endif
     const std::int64_t before_row = first_indices[last] * strides[last];
-    std::int64_t row_start = offset_of_zeros + before_row;
-    for (int d = 0; d < last; ++d) row_start += at[d] * strides[d];
-    return {row_start, at[last] * strides[last] - before_row};
+    return {offset_of_zeros + before_row + steps_to(at, dimensions<last>{}),
+            at[last] * strides[last] - before_row};
   }
 
   KOKKOS_FORCEINLINE_FUNCTION void find_offset_of_zeros() {
-    offset_of_zeros = 0;
-    for (int d = 0; d < length; ++d) offset_of_zeros -= first_indices[d] * strides[d];
+    offset_of_zeros = -steps_to(first_indices, dimensions<length>{});
   }
+
+  // The same cells, with indices that start at 0.
+  KOKKOS_FORCEINLINE_FUNCTION shape from_zero() const { return from_zero(dimensions<length>{}); }
 
   // The same indices with no gaps.
   KOKKOS_FORCEINLINE_FUNCTION shape packed(packing order) const {
     shape result = *this;
-    std::int64_t spacing = 1;
-    for (int step = 0; step < length; ++step) {
-      const int d = order == packing::row_major ? length - 1 - step : step;
-      result.strides[d] = spacing;
-      spacing *= extents[d];
-    }
+    result.set_packed_strides(order, dimensions<length>{});
     result.find_offset_of_zeros();
     return result;
   }
@@ -100,6 +102,29 @@ struct shape {
   packing nearest_packing() const {
     return strides[0] < strides[length - 1] ? packing::column_major : packing::row_major;
   }
+
+ private:
+  template <int... D>
+  KOKKOS_FORCEINLINE_FUNCTION shape from_zero(std::integer_sequence<int, D...>) const {
+    return {{extents[D]...}, {strides[D]...}};
+  }
+
+  template <int... D>
+  KOKKOS_FORCEINLINE_FUNCTION std::int64_t steps_to([[maybe_unused]] const std::int64_t* indices,
+                                                    std::integer_sequence<int, D...>) const {
+    return (std::int64_t{0} + ... + (indices[D] * strides[D]));
+  }
+
+  template <int... D>
+  KOKKOS_FORCEINLINE_FUNCTION void set_packed_strides(packing order,
+                                                      std::integer_sequence<int, D...>) {
+    std::int64_t spacing = 1;
+    if (order == packing::row_major) {
+      ((strides[length - 1 - D] = spacing, spacing *= extents[length - 1 - D]), ...);
+    } else {
+      ((strides[D] = spacing, spacing *= extents[D]), ...);
+    }
+  }
 };
 
 // Finds the cells of an array by their position, which is their offset in a packed source.
@@ -112,19 +137,26 @@ class cell_positions {
 
   cell_positions(const shape<Rank>& source, packing order, const shape<Rank>& array) {
     std::int64_t packed_stride = 1;
+    bool is_packed = true;
     for (int step = 0; step < length; ++step) {
       const int d = order == packing::row_major ? length - 1 - step : step;
       extents_[step] = source.extents[d];
       limits_[step] = array.extents[d];
       strides_[step] = array.strides[d];
-      is_packed_ &= extents_[step] <= limits_[step] &&
-                    (extents_[step] == 1 || strides_[step] == packed_stride);
+      // Spare room in the slowest dimension moves no cell.
+      is_packed &= (step == length - 1 || extents_[step] <= limits_[step]) &&
+                   (extents_[step] == 1 || strides_[step] == packed_stride);
+      own_offsets_ = is_packed ? packed_stride * limits_[step] : 0;
       packed_stride *= extents_[step];
     }
   }
 
+  KOKKOS_FUNCTION bool is_own_offset(std::int64_t position) const {
+    return position < own_offsets_;
+  }
+
   KOKKOS_FUNCTION std::int64_t offset_of(std::int64_t position) const {
-    if (is_packed_) return position;
+    if (is_own_offset(position)) return position;
     std::int64_t offset = 0;
     for (int step = 0; step < length; ++step) {
       const std::int64_t index = step < length - 1 ? position % extents_[step] : position;
@@ -138,7 +170,7 @@ class cell_positions {
  private:
   // The fastest dimension comes first.
   std::int64_t extents_[length] = {}, limits_[length] = {}, strides_[length] = {};
-  bool is_packed_ = true;
+  std::int64_t own_offsets_ = 0;
 };
 
 }  // namespace floatomic::detail

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <floatomic/detail/kokkos/core.hpp>
-#include <floatomic/detail/kokkos/space.hpp>
+#include <floatomic/detail/kokkos/loops.hpp>
 
 #include <type_traits>
 #include <utility>
@@ -42,10 +42,9 @@ thread_count count_threads(const Space& space) {
     if (const int outer_level = omp_get_level(); outer_level > 0) {
       // Whether a nested kernel gets threads is up to Kokkos and the OpenMP runtime, so try one.
       int threads = 1;
-      Kokkos::parallel_for("floatomic::scatter::count_threads", long_range<Space>(space, 0, 1),
-                           [&](std::int64_t) {
-                             if (omp_get_level() > outer_level) threads = omp_get_num_threads();
-                           });
+      detail::run_on_threads(space, "floatomic::scatter::count_threads", 1, [&](std::int64_t) {
+        if (omp_get_level() > outer_level) threads = omp_get_num_threads();
+      });
       return {threads, false};
     }
   }

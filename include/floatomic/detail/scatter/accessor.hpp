@@ -29,7 +29,7 @@ struct routed_cell {
   Accumulator cells;
   route way;
   std::uint32_t tile;
-  thread_copies<private_cell>* copies;
+  thread_copies* copies;
   private_cell* own_copy;
   std::int64_t row_start, in_row, mark_place;
 
@@ -44,7 +44,7 @@ struct routed_cell {
         auto& row = *reinterpret_cast<private_cell(*)[]>(own_copy + row_start);
         cells.template add_privately<By>(row[in_row], position(), x, room{copies, &mark()});
         // Last, so that the one mark that the compiler keeps for a row does not split its updates.
-        mark() = page_mark::touched;
+        mark() = piece_mark::touched;
         return;
       }
     }
@@ -64,7 +64,7 @@ struct routed_cell {
 #if defined(FLOATOMIC_PASS_HOST)
     Accumulator::add_sum(cells.cells, own_copy[position()].at[member], index, sum,
                          room{copies, &mark()});
-    mark() = page_mark::touched;
+    mark() = piece_mark::touched;
 #else
     cells.cells.add(index, sum);
 #endif
@@ -72,9 +72,9 @@ struct routed_cell {
 
  private:
   struct room {
-    thread_copies<private_cell>* copies;
-    const page_mark* mark;
-    bool operator()() const { return copies->has_room(*mark); }
+    thread_copies* copies;
+    const piece_mark* mark;
+    bool operator()() const { return copies->has_room(mark); }
   };
 
   static KOKKOS_FORCEINLINE_FUNCTION constexpr bool has(route one) {
@@ -83,8 +83,8 @@ struct routed_cell {
   KOKKOS_FORCEINLINE_FUNCTION bool takes(route one) const {
     return Routes == static_cast<unsigned>(one) || way == one;
   }
-  KOKKOS_FORCEINLINE_FUNCTION page_mark& mark() const {
-    return reinterpret_cast<page_mark*>(own_copy)[mark_place];
+  KOKKOS_FORCEINLINE_FUNCTION piece_mark& mark() const {
+    return reinterpret_cast<piece_mark*>(own_copy)[mark_place];
   }
 };
 
@@ -114,8 +114,9 @@ class reproducible_element : public element<Cell, add_op> {
   }
 };
 
-// Finds the cell for some indices. It has the members that a row_gatherer asks for.
-template <class Accumulator, class DataType, unsigned Routes, bool OnGpu>
+// Finds the cell for some indices. It has the members that a row_gatherer asks for. If the only
+// route is a copy, that is packed in this Order.
+template <class Accumulator, class DataType, unsigned Routes, bool OnGpu, packing Order>
 class routed_cells {
   using T = typename Accumulator::value_type;
 
@@ -134,27 +135,24 @@ class routed_cells {
       : to_(to) {
 #if defined(FLOATOMIC_PASS_HOST)
     to_.holds_rows = false;  // If a GPU's kernel captures this, no thread there destroys it.
-    owner_ = &own_copy_number;
-    own_copy_ = find_own_copy();
+    // This always holds. Saying it keeps the lookup here, where it can serve all later updates.
+    if (reinterpret_cast<std::uintptr_t>(own_copy()) % 2 != 0) __builtin_unreachable();
 #endif
   }
 
   template <class... Indices>
   KOKKOS_FORCEINLINE_FUNCTION cell operator()(Indices... indices) const {
-    const auto [row_start, in_row] = to_.shape.place_of(indices...);
-    const bool is_short = 0 < fixed_columns && fixed_columns <= page_overhang && stride() == 1;
-    const std::int64_t marked_in_row = is_short ? 0 : rank > 1 ? in_row & -page_overhang : in_row;
-    const std::int64_t page = (row_start + marked_in_row) >> page_bits;
-    auto* own_copy = own_copy_;
-#if defined(FLOATOMIC_PASS_HOST)
-    // A kernel may have captured an accessor from outside. Where the compiler sees the call of
-    // access(), it knows that this is the same thread, and drops the test.
-    if (__builtin_expect(owner_ != &own_copy_number, 0)) own_copy = find_own_copy();
-#endif
+    // A function that is handed the accessor sees no constants but those of its type.
+    const shape<rank> known = Routes == routes<route::copy>
+                                  ? detail::simplest_shape<DataType>(to_.shape, Order)
+                                  : to_.shape;
+    const auto [row_start, in_row] = known.place_of(indices...);
+    const bool marks_row = Order == packing::row_major && detail::marks_rows<Accumulator>(known);
+    const std::int64_t piece = (marks_row ? row_start : row_start + in_row) >> piece_bits;
     // Where rows are gathered only they use the tile, which spares each add a second call.
     const std::uint32_t tile = row_width > 1 ? 0 : to_.tile;
-    return {to_.cells, to_.way,   tile,   to_.copies,
-            own_copy,  row_start, in_row, to_.first_mark + page};
+    return {to_.cells,  to_.way,   tile,   to_.copies,
+            own_copy(), row_start, in_row, to_.first_mark + piece};
   }
 
   KOKKOS_FORCEINLINE_FUNCTION bool holds_rows() const { return to_.holds_rows; }
@@ -173,22 +171,25 @@ class routed_cells {
     return to_.shape.strides[shape<rank>::length - 1];
   }
 
-  __attribute__((always_inline)) private_cell* find_own_copy() const {
+  // Each update asks, as a kernel may have captured the accessor from another thread. Compilers
+  // keep one call for a whole function.
+  KOKKOS_FORCEINLINE_FUNCTION private_cell* own_copy() const {
+#if defined(FLOATOMIC_PASS_HOST)
     if constexpr ((Routes & routes<route::copy>) != 0) {
       if (Routes == routes<route::copy> || to_.way == route::copy)
-        return thread_copies<private_cell>::own_copy(to_.copies);
+        return static_cast<private_cell*>(thread_copies::own_cells(to_.copies));
     }
+#endif
     return nullptr;
   }
 
   destination<Accumulator, rank> to_;
-  private_cell* own_copy_ = nullptr;
-  const void* owner_ = nullptr;
 };
 
-template <class Accumulator, class DataType, unsigned Routes, bool OnGpu>
+template <class Accumulator, class DataType, unsigned Routes, bool OnGpu,
+          packing Order = packing::row_major>
 class accessor {
-  using cells_type = routed_cells<Accumulator, DataType, Routes, OnGpu>;
+  using cells_type = routed_cells<Accumulator, DataType, Routes, OnGpu, Order>;
   using Op = typename Accumulator::operation;
   static constexpr bool gathers_rows = cells_type::row_width > 1;
   using gatherer = row_gatherer<cells_type>;

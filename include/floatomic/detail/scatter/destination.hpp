@@ -20,16 +20,23 @@ using accumulator_for =
     std::conditional_t<sums_halves<Op, T>, half_accumulator<T, S, kokkos_library>,
                        value_accumulator<Op, T, S, kokkos_library>>;
 
+// Whether an update of a thread's copy marks the start of its row, and not its own cell. A sum that
+// can spill counts the pages that it touches, and is too slow for a mark to matter.
+template <class Accumulator, int Rank>
+KOKKOS_FORCEINLINE_FUNCTION bool marks_rows(const shape<Rank>& array) {
+  return !Accumulator::can_fail && Rank > 1 && array.strides[array.length - 1] == 1;
+}
+
 // Where a kernel's updates go: all that an accessor needs to know. It owns nothing.
 template <class Accumulator, int Rank>
 struct destination {
   Accumulator cells{};
   detail::shape<Rank> shape;
   route way = route::atomic;
-  thread_copies<typename Accumulator::private_cell>* copies = nullptr;  // On the copy route.
-  std::int64_t first_mark = 0;  // In bytes, from the cells of such a copy.
-  std::uint32_t tile = 0;       // Its distance, as in senders/tile_layout.hpp.
-  bool holds_rows = false;      // Whether an update may wait until its accessor ends.
+  thread_copies* copies = nullptr;  // On the copy route.
+  std::int64_t first_mark = 0;      // In bytes, from the cells of such a copy.
+  std::uint32_t tile = 0;           // Its distance, as in senders/tile_layout.hpp.
+  bool holds_rows = false;          // Whether an update may wait until its accessor ends.
 
   // Straight into an array.
   static destination in(const cell_array<typename Accumulator::value_type, Rank>& array) {
@@ -57,8 +64,7 @@ struct destination {
   // Its indices start at 0, and dimension `fastest` has a stride of 1. That may be -1, for none.
   KOKKOS_FORCEINLINE_FUNCTION destination known_unit_stride(int fastest) const {
     destination known = *this;
-    for (std::int64_t& first : known.shape.first_indices) first = 0;
-    known.shape.offset_of_zeros = 0;
+    known.shape = shape.from_zero();
     if (fastest >= 0) known.shape.strides[fastest] = 1;
     return known;
   }

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <floatomic/detail/scatter/options.hpp>
-#include <floatomic/detail/scatter/storage/reserved_memory.hpp>
 #include <floatomic/detail/scatter/tuning.hpp>
 
 #include <algorithm>
@@ -14,6 +13,11 @@ namespace floatomic::detail {
 
 inline constexpr std::int64_t unknown_count = -1;
 
+inline bool are_copies_small(std::size_t bytes, int threads) {
+  return bytes <= tuning::host::ordinary_copy &&
+         bytes * static_cast<std::size_t>(threads) <= tuning::host::ordinary_copies;
+}
+
 struct target_facts {
   std::int64_t cells = 0;
   std::size_t cell_bytes = 0;
@@ -22,9 +26,8 @@ struct target_facts {
   bool can_copy = false;       // Whether its type and its policy let updates be gathered first.
   bool is_unshared = false;    // The policy promises that no two threads update one cell.
   bool needs_atomics = false;  // Even on one thread, as others may be using the target.
-  bool has_options = false;
   scatter_options options;
-  // The cells of the pages that host threads touched in its last call, once for each thread.
+  // The cells that host threads touched in its last call, once for each thread.
   std::int64_t touched_before = unknown_count;
 
   std::size_t bytes() const { return static_cast<std::size_t>(cells) * cell_bytes; }
@@ -52,15 +55,18 @@ inline scatter_method choose_on_host(const target_facts& target, const host_fact
       std::min(all_cells, target.touched_before != unknown_count
                               ? target.touched_before
                               : tuning::host::guessed_threads_on_a_page * target.cells);
-  const std::size_t bound =
-      std::max(target.options.memory_bound,
-               target.has_options ? 0 : tuning::host::default_copies * target.bytes());
-  if (static_cast<std::size_t>(target.has_options ? all_cells : touched) * target.cell_bytes >
-      bound)
-    return scatter_method::atomics;
+  const auto bytes_of = [&](std::int64_t cells) {
+    return static_cast<std::size_t>(cells) * target.cell_bytes;
+  };
+  const bool fits =
+      target.options.memory_bound != unnamed_bound
+          ? bytes_of(all_cells) <= target.options.memory_bound
+          : bytes_of(touched) <= std::max(tuning::host::least_default_bound,
+                                          tuning::host::default_copies * target.bytes());
+  if (!fits) return scatter_method::atomics;
   if (!is_automatic) return asked;
 
-  const bool are_small = reservation_for(target.bytes(), host.threads) == reservation::ordinary;
+  const bool are_small = are_copies_small(target.bytes(), host.threads);
   bool pays = false;
   if (target.selects) {
     pays = host.calls != unknown_count

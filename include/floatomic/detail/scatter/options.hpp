@@ -13,11 +13,14 @@ enum class scatter_method {
   private_pages  ///< Each host thread or GPU block takes memory only for the parts that it updates.
 };
 
+namespace detail {
+inline constexpr std::size_t unnamed_bound = ~std::size_t{1};
+}
+
 struct scatter_options {
   scatter_method method = scatter_method::automatic;
-  /// The most bytes that all private copies together may take. A target that is given no options
-  /// may take more, if its View is large.
-  std::size_t memory_bound = std::size_t{64} << 20;
+  /// The most bytes that all private copies together may take. By default, that follows the View.
+  std::size_t memory_bound = detail::unnamed_bound;
 };
 
 }  // namespace floatomic

@@ -22,11 +22,8 @@ class scatter_target
   scatter_target() = default;
 
   template <class View, class = std::enable_if_t<!is_target<View>>>
-  explicit scatter_target(const View& view) : scatter_target::basic_target(view, nullptr) {}
-
-  template <class View>
-  explicit scatter_target(const View& view, scatter_options options)
-      : scatter_target::basic_target(view, &options) {}
+  explicit scatter_target(const View& view, scatter_options options = {})
+      : scatter_target::basic_target(view, options) {}
 };
 
 template <class DataType>
@@ -68,7 +65,7 @@ class ScatterReproducibleSum
   ScatterReproducibleSum() = default;
 
   template <class View, class = std::enable_if_t<!detail::is_target<View>>>
-  explicit ScatterReproducibleSum(const View& view) : base(view, nullptr) {}
+  explicit ScatterReproducibleSum(const View& view) : base(view, {}) {}
 
   /// No contribution may exceed the bound in magnitude. Its type is deduced so that `{}` cannot
   /// pass for a bound of 0.

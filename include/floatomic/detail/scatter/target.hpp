@@ -51,7 +51,6 @@ class basic_target : public target_tag {
   struct state {
     array cells;
     scatter_options options;
-    bool has_options = false;
     Accumulator prototype{};
     std::atomic<bool> is_in_use{false};
     kept_cells kept;
@@ -102,7 +101,7 @@ class basic_target : public target_tag {
       if constexpr (is_reproducible) to.cells.bound = lease_.shared->prototype.bound;
       if (method == scatter_method::plain) to.way = route::plain;
       to.holds_rows = true;
-      if (lease_.shared->has_options) to.options = options;
+      to.options = options;
     }
 
     const array& view() const { return lease_.shared->cells; }
@@ -161,7 +160,6 @@ class basic_target : public target_tag {
       target.can_copy = can_copy;
       target.is_unshared = S::in_thread;
       target.needs_atomics = S::in_system || S::acquires || S::releases;
-      target.has_options = lease_.shared->has_options;
       target.options = lease_.shared->options;
       target.touched_before = lease_.kept().touched;
       return target;
@@ -181,10 +179,9 @@ class basic_target : public target_tag {
         }
       }
       if constexpr (has_halves || is_reproducible) {
-        const bool are_floats_allowed =
-            !lease_.shared->has_options ||
-            (options.method != scatter_method::atomics && options.method != scatter_method::plain &&
-             facts().bytes() <= options.memory_bound);
+        const bool are_floats_allowed = options.method != scatter_method::atomics &&
+                                        options.method != scatter_method::plain &&
+                                        facts().bytes() <= options.memory_bound;
         if (are_floats_allowed) return use_cells(0);
       }
       lease_.kept().cells.reset();
@@ -222,9 +219,8 @@ class basic_target : public target_tag {
   };
 
  protected:
-  // The options may be null.
   template <class View>
-  basic_target(const View& view, const scatter_options* options) {
+  basic_target(const View& view, const scatter_options& options) {
     const array cells = array::template of<Space>(view);
     if constexpr (is_kokkos_array<View>) {
       const auto made = std::make_shared<state_with<View>>();
@@ -232,8 +228,7 @@ class basic_target : public target_tag {
       state_ = made;
     }
     state_->cells = cells;
-    state_->has_options = options != nullptr;
-    if (options != nullptr) state_->options = *options;
+    state_->options = options;
   }
 
   // Holds what all its calls have in common, such as a bound.

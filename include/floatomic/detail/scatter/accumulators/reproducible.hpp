@@ -64,7 +64,7 @@ struct reproducible_accumulator {
 
   // ---- Private cells
 
-  static private_cell empty_cell(bool /*is_zeroed*/) { return {}; }
+  static constexpr bool empties_to_zeros = true;
 
   // `has_room()` says whether a blank cell may take memory.
   template <class By, class HasRoom>
@@ -97,18 +97,20 @@ struct reproducible_accumulator {
   }
 
   template <int MostCells, class Use>
-  void gather(const private_cell* const* copies, int copy_count, const private_cell& /*empty*/,
-              std::int64_t first, int count, const Use& use) const {
+  void gather(const stretch* parts, int part_count, stretch whole, bool /*is_sparse*/,
+              const Use& use) const {
     const bool has_spilled = (*cells.status() & has_shared_terms) != 0;
-    for (std::int64_t offset = first; offset < first + count; ++offset) {
+    for (std::int64_t offset = whole.begin; offset < whole.end; ++offset) {
       total sums = has_spilled ? read(offset) : total{};
       for (int m = 0; m < reals; ++m) {
         // The copies of a cell nearly always have the same bins, and then add as they are.
         floating_bins<real> alike;
-        for (int copy = 0; copy < copy_count; ++copy) {
-          if (alike.add_if_easy(copies[copy][offset].at[m])) continue;
+        for (const stretch* part = parts; part != parts + part_count; ++part) {
+          if (offset < part->begin || offset >= part->end) continue;
+          const auto& own = static_cast<const private_cell*>(part->cells)[offset].at[m];
+          if (alike.add_if_easy(own)) continue;
           add_to(sums.at[m], alike);
-          alike = copies[copy][offset].at[m];
+          alike = own;
         }
         add_to(sums.at[m], alike);
       }

@@ -25,6 +25,12 @@ enum class route : unsigned {
   copy = 4     // This host thread's private cell.
 };
 
+// Some cells of a host thread's copy. The offsets count from its first cell.
+struct stretch {
+  const void* cells;
+  std::int64_t begin, end;
+};
+
 // A policy may name a narrow scope, as true of the user's own threads or teams. It is not true of
 // those that finish.
 template <class S>
@@ -63,8 +69,8 @@ struct value_accumulator {
   using settings = S;
   using total = T;
   using shared_word = T;
-  static constexpr bool can_fail =
-      false;  // Whether it has a status, and spills from private cells.
+  // Whether it has a status, and spills from private cells.
+  static constexpr bool can_fail = false;
 
   // A tile's own code knows no policy.
   using tile_number =
@@ -134,9 +140,15 @@ struct value_accumulator {
   // that would cost it a tenth of its speed. Its blank is -0, and in such memory +0, so there it
   // cannot tell a total of +0 from no update at all.
 
-  static private_cell empty_cell(bool is_zeroed) {
-    return {is_zeroed || flips ? detail::from_bytes<T>(char{0}) : blank()};
+  static constexpr bool flips = !(std::is_same_v<Op, add_op> && has_neutral<Op, T>);
+  static constexpr bool empties_to_zeros = flips || std::is_integral_v<T>;
+
+  static void empty(void* cells, std::int64_t count) {
+    for (std::int64_t i = 0; i < count; ++i)
+      new (static_cast<private_cell*>(cells) + i) private_cell{flipped(blank())};
   }
+
+  static private_cell holding(const total& x) { return {flipped(x)}; }
 
   template <class By, class HasRoom>
   FLOATOMIC_INLINED void add_privately(private_cell& cell, std::int64_t /*offset*/,
@@ -147,31 +159,28 @@ struct value_accumulator {
     }
   }
 
-  // Calls `use(offset, total)` for each of `count` cells from `first` on that is not blank in all
-  // the copies. The piece stays in the cache while it gathers them.
+  // Calls `use(offset, total)` for each cell of `whole` that is not blank in all the parts. It is
+  // short enough to stay in the cache meanwhile.
   template <int MostCells, class Use>
-  void gather(const private_cell* const* copies, int copy_count, const private_cell& empty,
-              std::int64_t first, int count, const Use& use) const {
-    alignas(T) unsigned char bytes[MostCells * sizeof(T)];
-    T* const totals = reinterpret_cast<T*>(bytes);
-    const T untouched = flipped(empty.stored);
-    for (int i = 0; i < count; ++i) new (totals + i) T(flipped(copies[0][first + i].stored));
-    for (int copy = 1; copy < copy_count; ++copy) {
-      const private_cell* const piece = copies[copy] + first;
-      for (int i = 0; i < count; ++i) merge(totals[i], flipped(piece[i].stored));
-    }
-    for (int i = 0; i < count; ++i) {
+  void gather(const stretch* parts, int part_count, stretch whole, bool is_sparse,
+              const Use& use) const {
+    const T untouched = is_sparse && !flips ? detail::from_bytes<T>(char{0}) : blank();
+    alignas(private_cell) unsigned char bytes[MostCells * sizeof(T)];
+    const auto* totals = static_cast<const private_cell*>(parts->cells) + whole.begin;
+    if (part_count > 1) totals = merged(parts, part_count, whole, untouched, bytes);
+    for (std::int64_t offset = whole.begin; offset < whole.end; ++offset) {
+      T sum = flipped(totals[offset - whole.begin].stored);
       if constexpr (has_neutral<Op, T>) {
-        if (detail::have_same_bits(totals[i], untouched)) continue;
+        if (detail::have_same_bits(sum, untouched)) continue;
       }
       if constexpr (!flips && has_members<T>) {
         // Likewise a member that is still +0, which would change the View's -0.
         const member_of<T> zero = detail::from_bytes<members_of<T>>(untouched).at[0];
-        detail::change_members(totals[i], [zero](member_of<T>& member, int) {
+        detail::change_members(sum, [zero](member_of<T>& member, int) {
           if (detail::have_same_bits(member, zero)) member = detail::neutral<Op, S, member_of<T>>();
         });
       }
-      use(first + i, totals[i]);
+      use(offset, sum);
     }
   }
 
@@ -209,7 +218,21 @@ struct value_accumulator {
   }
 
  private:
-  static constexpr bool flips = !(std::is_same_v<Op, add_op> && has_neutral<Op, T>);
+  static __attribute__((noinline)) private_cell* merged(const stretch* parts, int part_count,
+                                                        stretch whole, T untouched, void* room) {
+    auto* const totals = static_cast<private_cell*>(room);
+    for (std::int64_t i = 0; i < whole.end - whole.begin; ++i)
+      new (totals + i) private_cell{flipped(untouched)};
+    for (const stretch* part = parts; part != parts + part_count; ++part) {
+      const auto* const cells = static_cast<const private_cell*>(part->cells);
+      for (std::int64_t i = part->begin; i < part->end; ++i) {
+        T sum = flipped(totals[i - whole.begin].stored);
+        merge(sum, flipped(cells[i].stored));
+        totals[i - whole.begin].stored = flipped(sum);
+      }
+    }
+    return totals;
+  }
 
   // Sums need no test, and so their loops are vectorised.
   static void merge(T& into, const T& other) {

@@ -22,12 +22,12 @@ namespace floatomic::detail {
 template <class Functor>
 using counts_values = decltype(std::declval<const Functor&>().value_count);
 
-// A reduction needs scratch memory too, and one of an array needs any amount.
+// The reduction of an array may need any amount of scratch memory.
 template <bool Reduces, class Functor, class... Results>
 inline constexpr bool leaves_room_for_tiles =
     can_derive_from<Functor> && !compiles<names_scratch, Functor> &&
     (!Reduces ||
-     (sizeof...(Results) > 0 && reduced_bytes<Results...> <= 256 &&
+     (sizeof...(Results) > 0 && reduced_bytes<Results...> <= tuning::gpu::widest_tiled_results &&
       !compiles<counts_values, Functor> && !(std::is_array_v<value_in<Results>> || ...)));
 
 // Gives the tiles that it used.

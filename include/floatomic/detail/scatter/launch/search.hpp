@@ -29,7 +29,7 @@ template <class Accumulator, int Rank, class Space>
 struct findable : destination<Accumulator, Rank> {
   using base = destination<Accumulator, Rank>;
 
-  scatter_options options{scatter_method::automatic, ~std::size_t{0}};
+  scatter_options options;
   bool wants_floats = false;  // For halves that are updated in place.
 
   findable() = default;

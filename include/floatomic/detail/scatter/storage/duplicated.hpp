@@ -1,79 +1,51 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 #pragma once
 
-#include <floatomic/detail/scatter/storage/in_place.hpp>
-#include <floatomic/detail/scatter/storage/private_cells.hpp>
+#include <floatomic/detail/scatter/storage/private_storage.hpp>
 
-#include <string>
-#include <type_traits>
-
-// The storage of a ScatterView with ScatterDuplicated: nothing reaches the user's View before
-// `contribute`.
+// The storage of a ScatterView with ScatterDuplicated.
 //
-// Beside its private cells it owns an array of the View's shape, which is not even written until
-// `subview` or `resize` needs it.
+// Beside its private cells it has an array of the View's shape, once `subview` has been called.
 // Invariant: the two together hold all that was given since the last reset.
 namespace floatomic::detail {
 
-// A ScatterView's private cells, and what else its copies share on the host.
-template <class Accumulator, int Rank, class Extra>
-struct shared_cells : private_cells<Accumulator, Rank>, Extra {
-  template <class Space>
-  shared_cells(const Space& space, const std::string& label, const shape<Rank>& extents,
-               packing order)
-      : private_cells<Accumulator, Rank>(
-            space, label, extents, order,
-            runs_on_host<Space> ? detail::count_threads(space).expected : 0) {}
+template <class T, int Rank>
+struct with_pointers {
+  using type = typename with_pointers<T, Rank - 1>::type*;
+};
+template <class T>
+struct with_pointers<T, 0> {
+  using type = T;
 };
 
-// Whatever the Contribution says, a host thread's copy is private, and a GPU's one array is not.
-template <class View, class Accumulator, int Rank>
-KOKKOS_FORCEINLINE_FUNCTION auto access_privately(const destination<Accumulator, Rank>& to) {
-  constexpr bool on_host = runs_on_host<typename View::execution_space>;
-  using data_type = typename View::data_type;
-  return accessor<Accumulator, data_type, routes<on_host ? route::copy : route::atomic>, !on_host>(
-      to.template known_packed<data_type>(packing_of<View>));
-}
-
-struct own_array_state {
-  // Until then it counts as blank. From then on a user may hold it, and it is kept up to date.
-  bool is_array_written = false;
+// Its View converts to that of any ScatterView that may share it.
+template <class T, int Rank, class Layout>
+struct own_array {
+  Kokkos::View<typename with_pointers<T, Rank>::type, Layout, Kokkos::AnonymousSpace> view;
+  cell_array<T, Rank> array;  // Its data is null until a user may hold the View.
 };
 
 template <class Op, class View>
-class duplicated {
-  using space_type = typename View::execution_space;
-  using T = typename View::value_type;
-  using array = array_for<typename View::data_type>;
-  using accumulator = accumulator_for<Op, T>;
+class duplicated
+    : public private_storage<
+          duplicated<Op, View>, accumulator_for<Op, typename View::value_type>, View,
+          own_array<typename View::value_type, View::rank, typename View::array_layout>> {
+  using base = typename duplicated::private_storage;
+  using base::cells_;
+  using typename base::array;
+  using typename base::space_type;
 
  public:
-  duplicated() = default;
-
-  template <class Other>
-  KOKKOS_FUNCTION duplicated(const duplicated<Op, Other>& other)
-      : view_(other.view_), cells_(other.cells_), to_(other.to_) {}
+  using base::base;
 
   static duplicated over(const space_type& space, const View& view) {
-    return {space, "duplicated_" + view.label(), detail::cells_for<View>(view).shape};
+    return base::made(space, "duplicated_" + view.label(), detail::cells_for<View>(view).shape);
   }
-
-  template <class Properties, class... Extents>
-  static duplicated allocated(const Properties& properties, Extents... extents) {
-    return {detail::instance_in<space_type>(properties), detail::label_in<View>(properties),
-            detail::shape_like<View>(extents...)};
-  }
-
-  template <class Contribution>
-  KOKKOS_FORCEINLINE_FUNCTION auto access() const {
-    return detail::access_privately<View>(to_);
-  }
-
-  KOKKOS_FUNCTION bool is_allocated() const { return view_.is_allocated(); }
 
   View subview() const {
-    if (cells_.exists()) write_array(space_type());
-    return view_;
+    if (!cells_.exists()) return {};
+    show_array(space_type());
+    return cells_->view;
   }
 
   template <class Destination>
@@ -81,93 +53,57 @@ class duplicated {
     if (!cells_.exists()) return;
     const array into = detail::cells_for<View>(view);
     detail::check_finish(space, *cells_, into);
-    if (into.data == view_.data()) {
-      write_array(space);
-    } else if (cells_->is_array_written) {
-      detail::contribute_array<Op>(space, own_array(), into);
-    }
+    if (has_array_besides(into.data)) detail::contribute_array<Op>(space, cells_->array, into);
     detail::finish(space, *cells_, into);
   }
 
-  void reset(const space_type& space) const { clear(space, false); }
+  void reset(const space_type& space, const void* kept = nullptr) const {
+    if (!cells_.exists()) return;
+    cells_->clear(space, false);
+    if (has_array_besides(kept)) clear_array(space);
+  }
 
   template <class Kept>
   void reset_except(const space_type& space, const Kept& kept) const {
-    clear(space, kept.data() == view_.data());
-  }
-
-  // As with a View, the same extents keep the same cells, and so its copies go on sharing them.
-  template <class Size>
-  void resize(const Size& size) {
-    if (has_extents_of(size)) return;
-    duplicated resized = *this;
-    resized.realloc(size);
-    if (cells_.exists()) {
-      const auto space = detail::instance_for<space_type>(size);
-      Kokkos::fence();
-      // The total stays the same for any copy of this ScatterView that still has the old size.
-      contribute_into(space, view_);
-      clear(space, true);
-      resized.write_array(space);
-      detail::copy_array<Op>(space, own_array(), resized.own_array());
-      space.fence();
-    }
-    *this = resized;
-  }
-
-  // The new cells are blank whatever the properties say, as on the host that costs nothing.
-  template <class Size>
-  void realloc(const Size& size) {
-    const auto space = detail::instance_for<space_type>(size);
-    if (has_extents_of(size)) {
-      Kokkos::fence();
-      reset(space);
-      space.fence();
-    } else {
-      *this = {space, view_.label(), detail::shape_for<View>(size)};
-    }
+    reset(space, kept.data());
   }
 
  private:
-  template <class, class>
-  friend class duplicated;
+  friend base;
 
-  duplicated(const space_type& space, const std::string& label, const shape<array::rank>& extents)
-      : view_(detail::allocate_like<View>(
-            Kokkos::view_alloc(space, Kokkos::WithoutInitializing, label), extents)) {
-    cells_.make(space, label, own_array().shape, packing_of<View>);
-    to_ = decltype(to_)(cells_->to());
-    space.fence();  // The first kernel may run on any instance.
+  // Only the constructor knows which GPU to allocate on.
+  void start([[maybe_unused]] const space_type& space) const {
+    if constexpr (!runs_on_host<space_type>) allocate_array(space);
   }
 
-  array own_array() const { return detail::cells_for<View>(view_); }
-
-  template <class Size>
-  bool has_extents_of(const Size& size) const {
-    return cells_.exists() && to_.shape.has_extents_of(detail::shape_for<View>(size));
+  void start_from(const space_type& space, const duplicated& old) const {
+    cells_->start_from(space, *old.cells_);
+    if (!old.has_array_besides(nullptr)) return;
+    show_array(space);
+    detail::copy_array<Op>(space, old.cells_->array, cells_->array);
   }
 
-  void clear(const space_type& space, bool keeps_array) const {
-    if (!cells_.exists()) return;
-    cells_->clear(space, false);
-    if (cells_->is_array_written && !keeps_array) clear_array(space);
+  bool has_array_besides(const void* data) const {
+    return cells_->array.data != nullptr && cells_->array.data != data;
+  }
+
+  void allocate_array(const space_type& space) const {
+    cells_->view = detail::allocate_like<View>(
+        Kokkos::view_alloc(space, Kokkos::WithoutInitializing, cells_->label), cells_->shape());
+  }
+
+  void show_array(const space_type& space) const {
+    if (cells_->array.data != nullptr) return;
+    if (!cells_->view.is_allocated()) allocate_array(space);
+    cells_->array = detail::cells_for<View>(View(cells_->view));
+    clear_array(space);
+    space.fence();
   }
 
   void clear_array(const space_type& space) const {
-    detail::fill_cells(space, own_array(),
-                       value_accumulator<Op, T, settings<>, kokkos_library>::blank());
+    using values = value_accumulator<Op, typename View::value_type, settings<>, kokkos_library>;
+    detail::fill_cells(space, cells_->array, values::blank());
   }
-
-  void write_array(const space_type& space) const {
-    if (cells_->is_array_written) return;
-    clear_array(space);
-    space.fence();
-    cells_->is_array_written = true;
-  }
-
-  View view_;
-  host_object<shared_cells<accumulator, array::rank, own_array_state>> cells_;
-  findable<accumulator, array::rank, space_type> to_;
 };
 
 }  // namespace floatomic::detail

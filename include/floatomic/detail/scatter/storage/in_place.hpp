@@ -13,23 +13,6 @@
 // The storage of a ScatterView with ScatterNonDuplicated: kernels update the View itself.
 namespace floatomic::detail {
 
-// Combines one array of values into another.
-template <class Op, class Space, class T, int Rank>
-void contribute_array(const Space& space, const cell_array<T, Rank>& from,
-                      const cell_array<T, Rank>& into) {
-  detail::check_finish(space, detail::totals_in<Op>(from), into);
-  detail::finish(space, detail::totals_in<Op>(from), into);
-}
-
-// The cells that fit keep their bits.
-template <class Op, class Space, class T, int Rank>
-void copy_array(const Space& space, const cell_array<T, Rank>& from,
-                const cell_array<T, Rank>& to) {
-  auto source = detail::totals_in<Op>(from);
-  source.skips_identity = false;
-  detail::copy_totals(space, source, to);
-}
-
 template <class Op, class View>
 class in_place {
   using space_type = typename View::execution_space;

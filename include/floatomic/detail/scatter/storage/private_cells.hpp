@@ -1,12 +1,13 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 #pragma once
 
+#include <floatomic/detail/scatter/host_method.hpp>
+#include <floatomic/detail/scatter/storage/copy_pool.hpp>
 #include <floatomic/detail/scatter/storage/totals.hpp>
 
 #include <cstddef>
 #include <cstdint>
 #include <memory>
-#include <new>
 #include <string>
 
 // Cells that the library owns, and that nobody reads before they are finished into a View: one
@@ -49,10 +50,8 @@ class private_cells {
       if (copies > 0) make_copies(space, copies, is_sparse);
       // Cells seldom spill, so that array should take memory only if they do.
       if (copies == 0 || Accumulator::can_fail) {
-        const bool is_large = bytes > tuning::mebibyte;
-        host_memory_ = {bytes,
-                        copies > 0 && is_large ? reservation::sparse : reservation::ordinary};
-        if (host_memory_.data() == nullptr) throw std::bad_alloc();
+        host_memory_ = {bytes, copies > 0 && bytes > tuning::mebibyte};
+        if (host_memory_.data() == nullptr) throw no_memory_for_cells();
       }
       words_.data = reinterpret_cast<word*>(host_memory_.data());
     } else {
@@ -102,32 +101,56 @@ class private_cells {
     if constexpr (runs_on_host<Space>) {
       if (copies_) {
         space.fence();
-        touched_cells_ = copies_->for_each_stretch(
-            space, label, (status(space) & has_shared_terms) != 0,
-            [&](const private_cell* const* copies, int copy_count, std::int64_t first, int count) {
-              to_.cells.template gather<page_cells>(copies, copy_count, copies_->empty(), first,
-                                                    count, use);
-            });
+        touched_cells_ =
+            copies_->gather(space, label, (status(space) & has_shared_terms) != 0,
+                            [&](const stretch* parts, int count, stretch whole) {
+                              to_.cells.template gather<page_cells>(
+                                  parts, count, whole, copies_->layout().format.is_sparse, use);
+                            });
         return;
       }
     }
-    Kokkos::parallel_for(label, long_range<Space>(space, 0, shape().size()),
-                         shared_totals_kernel<Accumulator, Use>{to_.cells, use});
-    if constexpr (runs_on_host<Space>) space.fence();  // Nothing waits when this memory is freed.
+    detail::for_each_position(space, label, shape().size(),
+                              shared_totals_kernel<Accumulator, Use>{to_.cells, use});
+  }
+
+  // Starts blank cells from those totals of another array that fit.
+  template <class Space>
+  void start_from(const Space& space, const private_cells& other) const {
+    if constexpr (runs_on_host<Space>) {
+      const cell_positions<Rank> positions(other.shape(), other.order(), shape());
+      other.for_each_total(
+          space, "floatomic::scatter::copy", [&](std::int64_t position, const word& total) {
+            const std::int64_t offset = positions.offset_of(position);
+            if (offset == positions.outside) return;
+            void* const own = thread_copies::own_cells(copies_.get());
+            static_cast<private_cell*>(own)[offset] = Accumulator::holding(total);
+            static_cast<piece_mark*>(own)[to_.first_mark + (offset >> piece_bits)] =
+                piece_mark::touched;
+          });
+    } else {
+      detail::copy_totals(space, other, cell_array<word, Rank>{words_.data, shape()});
+    }
   }
 
  private:
   template <class Space>
   void make_copies(const Space& space, int threads, bool is_sparse) {
-    const std::int64_t count = to_.shape.size();
-    const reservation kind =
-        is_sparse
-            ? reservation::sparse
-            : reservation_for(static_cast<std::size_t>(count) * sizeof(private_cell), threads);
-    copies_ = std::make_unique<thread_copies<private_cell>>(
-        space, threads, count, kind, Accumulator::empty_cell(kind != reservation::ordinary));
+    static_assert(alignof(private_cell) <= reserved_memory::alignment,
+                  "floatomic: a scatter's cells may be aligned to 128 bytes at most");
+    const std::int64_t count = shape().size();
+    copy_format format{sizeof(private_cell), nullptr, is_sparse && count > 0};
+    format.is_sparse |=
+        !are_copies_small(static_cast<std::size_t>(count) * format.cell_bytes, threads);
+    if constexpr (!Accumulator::empties_to_zeros) {
+      if (!format.is_sparse) format.empty = &Accumulator::empty;
+    }
+    copies_ = pooled_copies.take(format, count, threads);
+    copies_->serve(
+        space, count,
+        detail::marks_rows<Accumulator>(shape()) ? shape().extents[shape().length - 1] : 1);
     to_.copies = copies_.get();
-    to_.first_mark = copies_->first_mark();
+    to_.first_mark = static_cast<std::int64_t>(copies_->layout().marks_start());
     to_.way = route::copy;
   }
 
@@ -141,7 +164,7 @@ class private_cells {
   cell_array<word, 1> words_;
   reserved_memory host_memory_;
   std::shared_ptr<word> gpu_memory_;
-  std::unique_ptr<thread_copies<private_cell>> copies_;
+  copy_pool::lease copies_;
   mutable std::int64_t touched_cells_ = 0;
 };
 

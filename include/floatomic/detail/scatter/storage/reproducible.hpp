@@ -2,7 +2,7 @@
 #pragma once
 
 #include <floatomic/detail/scatter/storage/copied_totals.hpp>
-#include <floatomic/detail/scatter/storage/duplicated.hpp>
+#include <floatomic/detail/scatter/storage/private_storage.hpp>
 
 #include <atomic>
 #include <cstddef>
@@ -78,40 +78,33 @@ struct add_to_cells {
 // Each term counts once in the View that this was made from, as it does without duplicates. So
 // contributing to that View *delivers* the sums: it empties the private cells, and keeps only a
 // rounded *record*. Invariant: the two together hold all that was given since the last reset.
-template <class View>
-class reproducible {
-  using space_type = typename View::execution_space;
+template <class View, class Accumulator =
+                          reproducible_accumulator<typename View::value_type, settings<>, false>>
+class reproducible : public private_storage<reproducible<View>, Accumulator, View, record_state> {
+  using base = typename reproducible::private_storage;
+  using base::cells_;
+  using base::rank;
+  using base::to_;
+  using typename base::array;
+  using typename base::space_type;
   using T = typename View::value_type;
-  using array = array_for<typename View::data_type>;
-  static constexpr int rank = array::rank;
-  using accumulator = reproducible_accumulator<T, settings<>, false>;
-  using totals_type = copied_totals<accumulator, rank, space_type>;
+  using totals_type = copied_totals<Accumulator, rank, space_type>;
 
  public:
+  using base::is_allocated;
+
   reproducible() = default;
 
   template <class Other>
   KOKKOS_FUNCTION reproducible(const reproducible<Other>& other)
-      : origin_(other.origin_), record_(other.record_), cells_(other.cells_), to_(other.to_) {}
+      : base(other), origin_(other.origin_), record_(other.record_) {}
 
   static reproducible over(const space_type& space, const View& view) {
-    reproducible made(space, "reproducible_" + view.label(), detail::cells_for<View>(view).shape);
+    reproducible made =
+        base::made(space, "reproducible_" + view.label(), detail::cells_for<View>(view).shape);
     made.origin_ = view;
     return made;
   }
-
-  template <class Properties, class... Extents>
-  static reproducible allocated(const Properties& properties, Extents... extents) {
-    return {detail::instance_in<space_type>(properties), detail::label_in<View>(properties),
-            detail::shape_like<View>(extents...)};
-  }
-
-  template <class Contribution>
-  KOKKOS_FORCEINLINE_FUNCTION auto access() const {
-    return detail::access_privately<View>(to_);
-  }
-
-  KOKKOS_FUNCTION bool is_allocated() const { return cells_.exists(); }
 
   // A new View of the sums so far.
   View subview() const {
@@ -131,7 +124,7 @@ class reproducible {
       // No bound has these bits, so a rank that is in an `accumulate` instead is found out.
       const std::int64_t no_extents[shape<rank>::length] = {};
       require_agreement(ranks, is_allocated() ? to_.shape.extents : no_extents, rank, sizeof(T),
-                        accumulator::reals, ~word64{0});
+                        Accumulator::reals, ~word64{0});
     }
     if (!is_allocated()) return;
     // The start of the original View stands for all of it, as it does without duplicates.
@@ -156,7 +149,7 @@ class reproducible {
       detail::fill_cells(space, array{record_.data(), to_.shape}, zero());
     cells_->for_each_total(
         space, "floatomic::scatter::contribute",
-        finish_and_record<accumulator, rank>{detail::finishing(*cells_, into),
+        finish_and_record<Accumulator, rank>{detail::finishing(*cells_, into),
                                              delivers ? record_.data() : nullptr});
     if (delivers) cells_->clear(space, false);
     space.fence();
@@ -172,61 +165,33 @@ class reproducible {
   template <class Kept>
   void reset_except(const space_type& space, const Kept& kept) const {
     if (is_allocated() && is_subview(kept))
-      cells_->subview_label = detail::new_subview_label(record_.label());
+      cells_->subview_label = detail::new_subview_label(cells_->label);
     reset(space);
   }
 
-  // As with a View, the same extents keep the same cells, and so its copies go on sharing them.
-  template <class Size>
-  void resize(const Size& size) {
-    if (has_extents_of(size)) return;
-    reproducible resized = *this;
-    resized.realloc(size);
-    if (is_allocated()) {
-      Kokkos::fence();
-      const auto space = detail::instance_for<space_type>(size);
-      const totals_type totals = copy_totals(space, cells_->has_delivered);
-      totals.for_each_total(space, "floatomic::reproducible::resize",
-                            add_to_cells<accumulator, rank>{
-                                resized.to_.cells,
-                                {totals.shape(), totals.order(), resized.to_.shape},
-                                static_cast<unsigned>(totals.status(space) & sum_errors)});
-      space.fence();
-    }
-    *this = resized;
-  }
-
-  template <class Size>
-  void realloc(const Size& size) {
-    const auto space = detail::instance_for<space_type>(size);
-    if (has_extents_of(size)) {
-      Kokkos::fence();
-      reset(space);
-      space.fence();
-    } else {
-      *this = {space, record_.label(), detail::shape_for<View>(size)};
-    }
-  }
-
  private:
-  template <class>
+  template <class, class>
   friend class reproducible;
+  friend base;
 
-  reproducible(const space_type& space, const std::string& label, const shape<rank>& extents)
-      : record_(Kokkos::view_alloc(space, Kokkos::WithoutInitializing, label),
-                static_cast<std::size_t>(extents.size())) {
-    cells_.make(space, label, extents, packing_of<View>);
-    cells_->subview_label = detail::new_subview_label(label);
-    to_ = cells_->to();
-    space.fence();  // The first kernel may run on any instance.
+  void start(const space_type& space) {
+    record_ =
+        decltype(record_)(Kokkos::view_alloc(space, Kokkos::WithoutInitializing, cells_->label),
+                          static_cast<std::size_t>(to_.shape.size()));
+    cells_->subview_label = detail::new_subview_label(cells_->label);
+  }
+
+  void start_from(const space_type& space, const reproducible& old) const {
+    const totals_type totals = old.copy_totals(space, old.cells_->has_delivered);
+    totals.for_each_total(
+        space, "floatomic::reproducible::resize",
+        add_to_cells<Accumulator, rank>{to_.cells,
+                                        {totals.shape(), totals.order(), to_.shape},
+                                        static_cast<unsigned>(totals.status(space) & sum_errors)});
+    space.fence();
   }
 
   static T zero() { return detail::from_bytes<T>(char{0}); }
-
-  template <class Size>
-  bool has_extents_of(const Size& size) const {
-    return is_allocated() && to_.shape.has_extents_of(detail::shape_for<View>(size));
-  }
 
   template <class Any>
   bool is_subview(const Any& view) const {
@@ -236,9 +201,9 @@ class reproducible {
   totals_type copy_totals(const space_type& space, bool adds_record) const {
     totals_type totals(space, *cells_);
     if (adds_record) {
-      Kokkos::parallel_for(
-          "floatomic::scatter::copy", long_range<space_type>(space, 0, to_.shape.size()),
-          add_record<accumulator, rank>{
+      detail::for_each_position(
+          space, "floatomic::scatter::copy", to_.shape.size(),
+          add_record<Accumulator, rank>{
               record_.data(), totals.cells.data, {to_.shape, packing_of<View>, totals.shape()}});
     }
     return totals;
@@ -246,8 +211,6 @@ class reproducible {
 
   View origin_;
   Kokkos::View<T*, typename View::memory_space> record_;
-  host_object<shared_cells<accumulator, rank, record_state>> cells_;
-  destination<accumulator, rank> to_;
 };
 
 }  // namespace detail

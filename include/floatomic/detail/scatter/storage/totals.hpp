@@ -14,8 +14,8 @@
 //
 // A *source* of totals has an `accumulator` type, and these members:
 //   shape(), order()                   a position is an offset in an array packed like that
-//   for_each_total(space, label, use)  calls use(position, total), at least for all that are not
-//   blank status(space)                      the flags of exact/sum_errors.hpp
+//   for_each_total(space, label, use)  calls use(position, total), at least for all but the blank
+//   status(space)                      the flags of exact/sum_errors.hpp
 namespace floatomic::detail {
 
 template <class T, int Rank>
@@ -30,8 +30,8 @@ struct fill_kernel {
 
 template <class Space, class T, int Rank>
 void fill_cells(const Space& space, const cell_array<T, Rank>& cells, const T& value) {
-  Kokkos::parallel_for(
-      "floatomic::scatter::reset", long_range<Space>(space, 0, cells.shape.size()),
+  detail::for_each_position(
+      space, "floatomic::scatter::reset", cells.shape.size(),
       fill_kernel<T, Rank>{
           cells.data, value, {cells.shape, cells.shape.nearest_packing(), cells.shape}});
 }
@@ -82,9 +82,9 @@ struct stored_totals {
 
   template <class Space, class Use>
   void for_each_total(const Space& space, const char* label, const Use& use) const {
-    Kokkos::parallel_for(label, long_range<Space>(space, 0, shape().size()),
-                         stored_totals_kernel<Accumulator, Rank, Use>{
-                             cells.data, {shape(), order(), shape()}, skips_identity, use});
+    detail::for_each_position(space, label, shape().size(),
+                              stored_totals_kernel<Accumulator, Rank, Use>{
+                                  cells.data, {shape(), order(), shape()}, skips_identity, use});
   }
 };
 
@@ -119,6 +119,16 @@ struct finish_total {
 
   KOKKOS_FUNCTION void operator()(std::int64_t position,
                                   const typename Accumulator::total& total) const {
+#if defined(FLOATOMIC_PASS_HOST)
+    if (is_alone && positions.is_own_offset(position))
+      return Accumulator::finish(data + position, total, true);
+#endif
+    in_general(position, total);
+  }
+
+  // The host's loops stay short without this, and quick to compile.
+  FLOATOMIC_CALLED_ON_HOST KOKKOS_FUNCTION void in_general(
+      std::int64_t position, const typename Accumulator::total& total) const {
     const std::int64_t offset = positions.offset_of(position);
     word64 errors = 0;
     if (offset == positions.outside) {
@@ -139,14 +149,14 @@ finish_total<typename Source::accumulator, Rank> finishing(const Source& source,
   return {into.data, {source.shape(), source.order(), into.shape}, dry_run_errors};
 }
 
-template <int Rank>
-[[noreturn]] void refuse_to_lose_updates(const shape<Rank>& source, const shape<Rank>& into) {
+template <class Extent>
+[[noreturn]] __attribute__((cold)) void refuse_to_lose_updates(const Extent* source,
+                                                               const Extent* into, int rank) {
   std::string extents;
-  for (int d = 0; d < Rank; ++d) {
-    if (into.extents[d] >= source.extents[d]) continue;
-    extents += "; in dimension " + std::to_string(d) + " it has " +
-               std::to_string(into.extents[d]) + " cells, and the ScatterView " +
-               std::to_string(source.extents[d]);
+  for (int d = 0; d < rank; ++d) {
+    if (into[d] >= source[d]) continue;
+    extents += "; in dimension " + std::to_string(d) + " it has " + std::to_string(into[d]) +
+               " cells, and the ScatterView " + std::to_string(source[d]);
   }
   throw std::invalid_argument(
       "floatomic: the destination of contribute is too small for the updates" +
@@ -160,14 +170,22 @@ void check_finish(const Space& space, const Source& source, const cell_array<T, 
                   const Ranks& ranks = {}) {
   word64 errors = source.status(space);
   if (!into.shape.covers(source.shape()) || (errors & has_huge_terms) != 0) {
-    const Kokkos::View<word64, typename Space::memory_space> found(
-        Kokkos::view_alloc(space, std::string("floatomic::scatter::errors")));
-    source.for_each_total(space, "floatomic::scatter::check",
-                          detail::finishing(source, into, found.data()));
-    errors |= detail::read_word(space, found.data());
+    const auto dry_run = [&](word64* found) {
+      source.for_each_total(space, "floatomic::scatter::check",
+                            detail::finishing(source, into, found));
+      return detail::read_word(space, found);
+    };
+    if constexpr (runs_on_host<Space>) {
+      errors = dry_run(&errors);
+    } else {
+      const Kokkos::View<word64, typename Space::memory_space> found(
+          Kokkos::view_alloc(space, std::string("floatomic::scatter::errors")));
+      errors |= dry_run(found.data());
+    }
   }
   share_errors(ranks, &errors);
-  if ((errors & loses_updates) != 0) detail::refuse_to_lose_updates(source.shape(), into.shape);
+  if ((errors & loses_updates) != 0)
+    detail::refuse_to_lose_updates(+source.shape().extents, +into.shape.extents, Rank);
   detail::raise_sum_errors(errors);
 }
 
@@ -177,7 +195,6 @@ void finish(const Space& space, const Source& source, const cell_array<T, Rank>&
   auto use = detail::finishing(source, into);
   use.is_alone = guard.is_alone();
   source.for_each_total(space, "floatomic::scatter::contribute", use);
-  if (use.is_alone) space.fence();
 }
 
 // An array of values as a source. Cells that hold the identity need change nothing.
@@ -185,6 +202,23 @@ template <class Op, class T, int Rank>
 stored_totals<value_accumulator<Op, T, settings<>, kokkos_library>, Rank> totals_in(
     const cell_array<T, Rank>& cells) {
   return {cells, has_neutral<Op, T>};
+}
+
+// Combines one array of values into another.
+template <class Op, class Space, class T, int Rank>
+void contribute_array(const Space& space, const cell_array<T, Rank>& from,
+                      const cell_array<T, Rank>& into) {
+  detail::check_finish(space, detail::totals_in<Op>(from), into);
+  detail::finish(space, detail::totals_in<Op>(from), into);
+}
+
+// The cells that fit keep their bits.
+template <class Op, class Space, class T, int Rank>
+void copy_array(const Space& space, const cell_array<T, Rank>& from,
+                const cell_array<T, Rank>& to) {
+  auto source = detail::totals_in<Op>(from);
+  source.skips_identity = false;
+  detail::copy_totals(space, source, to);
 }
 
 }  // namespace floatomic::detail

@@ -1,0 +1,110 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+#pragma once
+
+#include <floatomic/detail/scatter/storage/thread_copies.hpp>
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <mutex>
+
+// Hands the thread copies of a destroyed scatter to the next one.
+//
+// Problem. Many applications make a ScatterView anew in each step, and the page faults of fresh
+// copies take longer than the kernel.
+//
+// Idea. Keep the last few sets of copies, with some room to grow. They stay as they were left, and
+// the next scatter clears them, on its own threads. That is the reset that a kept one needs too.
+//
+// Cost. The memory that they hold, which is bounded, and freed when Kokkos is finalised.
+namespace floatomic::detail {
+
+// It has no destructor, as Kokkos may be finalised at exit.
+class copy_pool {
+ public:
+  struct giving_back {
+    void operator()(thread_copies* copies) const;
+  };
+  using lease = std::unique_ptr<thread_copies, giving_back>;
+
+  // They have yet to `serve` the array.
+  __attribute__((noinline)) lease take(const copy_format& format, std::int64_t cells, int threads) {
+    if (thread_copies* const found = find(format, cells, threads)) return lease(found);
+    try {
+      return lease(new thread_copies(format, cells + cells / tuning::host::growth_share, threads));
+    } catch (const std::bad_alloc&) {
+      free_all();
+      return lease(new thread_copies(format, cells, threads));
+    }
+  }
+
+  __attribute__((noinline)) void free_all() {
+    const std::lock_guard<std::mutex> lock(mutex_);
+    while (count_ > 0) delete remove(0);
+  }
+
+ private:
+  struct entry {
+    thread_copies* copies;
+    std::size_t bytes;
+    int times_passed_over;
+  };
+
+  // The newest that fits, since it is the likeliest to be in a cache.
+  thread_copies* find(const copy_format& format, std::int64_t cells, int threads) {
+    const std::lock_guard<std::mutex> lock(mutex_);
+    if (!std::exchange(has_hook_, true)) Kokkos::push_finalize_hook([this] { close(); });
+    thread_copies* found = nullptr;
+    for (int i = count_ - 1; i >= 0; --i) {
+      const copy_layout& layout = entries_[i].copies->layout();
+      if (found == nullptr && layout.format == format && cells <= layout.capacity &&
+          layout.capacity <= 2 * cells && entries_[i].copies->expected_threads() == threads) {
+        found = remove(i);
+      } else if (++entries_[i].times_passed_over > tuning::host::pool_patience) {
+        delete remove(i);
+      }
+    }
+    return found;
+  }
+
+  // The oldest make room for it.
+  __attribute__((noinline)) void keep(thread_copies* copies) {
+    copies->drop_extras();
+    const std::size_t bytes = copies->held_bytes();
+    const std::size_t bound =
+        static_cast<std::size_t>(copies->expected_threads()) * tuning::host::pooled_bytes_a_thread;
+    const std::lock_guard<std::mutex> lock(mutex_);
+    if (is_closed_ || bytes > bound) return delete copies;
+    while (count_ == tuning::host::pooled_sets || bytes_ + bytes > bound) delete remove(0);
+    entries_[count_++] = {copies, bytes, 0};
+    bytes_ += bytes;
+  }
+
+  thread_copies* remove(int number) {
+    const entry removed = entries_[number];
+    std::copy(entries_ + number + 1, entries_ + count_--, entries_ + number);
+    bytes_ -= removed.bytes;
+    return removed.copies;
+  }
+
+  // A later hook of the user's may still destroy a ScatterView.
+  void close() {
+    is_closed_ = true;
+    free_all();
+  }
+
+  std::mutex mutex_;
+  entry entries_[tuning::host::pooled_sets] = {};
+  int count_ = 0;
+  std::size_t bytes_ = 0;
+  bool has_hook_ = false, is_closed_ = false;
+};
+
+FLOATOMIC_ONE_FOR_ALL_LIBRARIES copy_pool pooled_copies;
+
+inline void copy_pool::giving_back::operator()(thread_copies* copies) const {
+  pooled_copies.keep(copies);
+}
+
+}  // namespace floatomic::detail
