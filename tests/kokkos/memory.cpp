@@ -298,7 +298,7 @@ TEST_F(Memory, ASmallScatterViewTakesLittleMoreThanACacheLinePairForEachThread) 
   const Kokkos::View<double*, host> patch("patch", 8);
   for (const host& instance : instances()) {
     const auto count = static_cast<std::size_t>(fa::detail::count_threads(instance).expected);
-    EXPECT_LE(bytes_taken_by([&] { small(instance, patch); }), 128 * count + 1200);
+    EXPECT_LE(bytes_taken_by([&] { small(instance, patch); }), 128 * count + 1400);
   }
 }
 

@@ -3,11 +3,11 @@
 
 #include <floatomic/detail/scatter/storage/thread_copies.hpp>
 
-#include <algorithm>
+#include <pthread.h>
+
 #include <cstddef>
 #include <cstdint>
-#include <memory>
-#include <mutex>
+#include <new>
 
 // Hands the thread copies of a destroyed scatter to the next one.
 //
@@ -23,28 +23,49 @@ namespace floatomic::detail {
 // It has no destructor, as Kokkos may be finalised at exit.
 class copy_pool {
  public:
-  struct giving_back {
-    void operator()(thread_copies* copies) const;
-  };
-  using lease = std::unique_ptr<thread_copies, giving_back>;
-
-  // They have yet to `serve` the array.
-  __attribute__((noinline)) lease take(const copy_format& format, std::int64_t cells, int threads) {
-    if (thread_copies* const found = find(format, cells, threads)) return lease(found);
+  // They have yet to `serve` the array. It is a template so that only files that use it compile it.
+  template <class = void>
+  __attribute__((noinline)) thread_copies* take(const copy_format& format, std::int64_t cells,
+                                                int threads) {
+    {
+      const locked lock(mutex_);
+      if (!std::exchange(has_hook_, true)) Kokkos::push_finalize_hook([this] { close(); });
+      if (thread_copies* const found = find(format, cells, threads)) return found;
+    }
     try {
-      return lease(new thread_copies(format, cells + cells / tuning::host::growth_share, threads));
+      return new thread_copies(format, cells + cells / tuning::host::growth_share, threads);
     } catch (const std::bad_alloc&) {
       free_all();
-      return lease(new thread_copies(format, cells, threads));
+      return new thread_copies(format, cells, threads);
     }
   }
 
+  // The oldest make room for it.
+  __attribute__((noinline)) void keep(thread_copies* copies) {
+    copies->drop_extras();
+    const std::size_t bytes = copies->held_bytes();
+    const std::size_t bound =
+        static_cast<std::size_t>(copies->expected_threads()) * tuning::host::pooled_bytes_a_thread;
+    const locked lock(mutex_);
+    if (is_closed_ || bytes > bound) return delete copies;
+    while (count_ == tuning::host::pooled_sets || bytes_ + bytes > bound) delete remove(0);
+    entries_[count_++] = {copies, bytes, 0};
+    bytes_ += bytes;
+  }
+
   __attribute__((noinline)) void free_all() {
-    const std::lock_guard<std::mutex> lock(mutex_);
+    const locked lock(mutex_);
     while (count_ > 0) delete remove(0);
   }
 
  private:
+  // Including <mutex> would add a hundredth to the parse of each file.
+  struct locked {
+    pthread_mutex_t& mutex;
+    explicit locked(pthread_mutex_t& its_mutex) : mutex(its_mutex) { pthread_mutex_lock(&mutex); }
+    ~locked() { pthread_mutex_unlock(&mutex); }
+  };
+
   struct entry {
     thread_copies* copies;
     std::size_t bytes;
@@ -53,8 +74,6 @@ class copy_pool {
 
   // The newest that fits, since it is the likeliest to be in a cache.
   thread_copies* find(const copy_format& format, std::int64_t cells, int threads) {
-    const std::lock_guard<std::mutex> lock(mutex_);
-    if (!std::exchange(has_hook_, true)) Kokkos::push_finalize_hook([this] { close(); });
     thread_copies* found = nullptr;
     for (int i = count_ - 1; i >= 0; --i) {
       const copy_layout& layout = entries_[i].copies->layout();
@@ -68,22 +87,10 @@ class copy_pool {
     return found;
   }
 
-  // The oldest make room for it.
-  __attribute__((noinline)) void keep(thread_copies* copies) {
-    copies->drop_extras();
-    const std::size_t bytes = copies->held_bytes();
-    const std::size_t bound =
-        static_cast<std::size_t>(copies->expected_threads()) * tuning::host::pooled_bytes_a_thread;
-    const std::lock_guard<std::mutex> lock(mutex_);
-    if (is_closed_ || bytes > bound) return delete copies;
-    while (count_ == tuning::host::pooled_sets || bytes_ + bytes > bound) delete remove(0);
-    entries_[count_++] = {copies, bytes, 0};
-    bytes_ += bytes;
-  }
-
   thread_copies* remove(int number) {
     const entry removed = entries_[number];
-    std::copy(entries_ + number + 1, entries_ + count_--, entries_ + number);
+    --count_;
+    for (int i = number; i < count_; ++i) entries_[i] = entries_[i + 1];
     bytes_ -= removed.bytes;
     return removed.copies;
   }
@@ -94,7 +101,7 @@ class copy_pool {
     free_all();
   }
 
-  std::mutex mutex_;
+  pthread_mutex_t mutex_ = PTHREAD_MUTEX_INITIALIZER;
   entry entries_[tuning::host::pooled_sets] = {};
   int count_ = 0;
   std::size_t bytes_ = 0;
@@ -103,8 +110,16 @@ class copy_pool {
 
 FLOATOMIC_ONE_FOR_ALL_LIBRARIES copy_pool pooled_copies;
 
-inline void copy_pool::giving_back::operator()(thread_copies* copies) const {
-  pooled_copies.keep(copies);
-}
+// Gives its copies to the pool when it ends.
+struct leased_copies {
+  thread_copies* copies = nullptr;
+
+  leased_copies() = default;
+  leased_copies(const leased_copies&) = delete;
+  void operator=(const leased_copies&) = delete;
+  ~leased_copies() {
+    if (copies != nullptr) pooled_copies.keep(copies);
+  }
+};
 
 }  // namespace floatomic::detail

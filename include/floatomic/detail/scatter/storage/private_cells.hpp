@@ -76,10 +76,10 @@ class private_cells {
   template <class Space>
   void clear(const Space& space, [[maybe_unused]] bool frees_copies) {
     if constexpr (runs_on_host<Space>) {
-      if (copies_) {
+      if (to_.copies != nullptr) {
         const bool has_spilled = (status(space) & has_shared_terms) != 0;
         space.fence();
-        copies_->clear(space, frees_copies);
+        to_.copies->clear(space, frees_copies);
         if constexpr (Accumulator::can_fail) *to_.cells.cells.status() = 0;
         if (!has_spilled) return;
       }
@@ -99,14 +99,14 @@ class private_cells {
   template <class Space, class Use>
   void for_each_total(const Space& space, const char* label, const Use& use) const {
     if constexpr (runs_on_host<Space>) {
-      if (copies_) {
+      if (to_.copies != nullptr) {
         space.fence();
-        touched_cells_ =
-            copies_->gather(space, label, (status(space) & has_shared_terms) != 0,
-                            [&](const stretch* parts, int count, stretch whole) {
-                              to_.cells.template gather<page_cells>(
-                                  parts, count, whole, copies_->layout().format.is_sparse, use);
-                            });
+        touched_cells_ = to_.copies->gather(space, label, (status(space) & has_shared_terms) != 0,
+                                            [&](const stretch* parts, int count, stretch whole) {
+                                              to_.cells.template gather<page_cells>(
+                                                  parts, count, whole,
+                                                  to_.copies->layout().format.is_sparse, use);
+                                            });
         return;
       }
     }
@@ -123,7 +123,7 @@ class private_cells {
           space, "floatomic::scatter::copy", [&](std::int64_t position, const word& total) {
             const std::int64_t offset = positions.offset_of(position);
             if (offset == positions.outside) return;
-            void* const own = thread_copies::own_cells(copies_.get());
+            void* const own = thread_copies::own_cells(to_.copies);
             static_cast<private_cell*>(own)[offset] = Accumulator::holding(total);
             static_cast<piece_mark*>(own)[to_.first_mark + (offset >> piece_bits)] =
                 piece_mark::touched;
@@ -145,12 +145,11 @@ class private_cells {
     if constexpr (!Accumulator::empties_to_zeros) {
       if (!format.is_sparse) format.empty = &Accumulator::empty;
     }
-    copies_ = pooled_copies.take(format, count, threads);
-    copies_->serve(
+    to_.copies = lease_.copies = pooled_copies.take(format, count, threads);
+    to_.copies->serve(
         space, count,
         detail::marks_rows<Accumulator>(shape()) ? shape().extents[shape().length - 1] : 1);
-    to_.copies = copies_.get();
-    to_.first_mark = static_cast<std::int64_t>(copies_->layout().marks_start());
+    to_.first_mark = static_cast<std::int64_t>(to_.copies->layout().marks_start());
     to_.way = route::copy;
   }
 
@@ -164,7 +163,7 @@ class private_cells {
   cell_array<word, 1> words_;
   reserved_memory host_memory_;
   std::shared_ptr<word> gpu_memory_;
-  copy_pool::lease copies_;
+  leased_copies lease_;
   mutable std::int64_t touched_cells_ = 0;
 };
 
