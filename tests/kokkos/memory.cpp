@@ -282,6 +282,27 @@ TEST_F(Memory, ThePoolMakesRoomWhenMemoryIsShort) {
   expect_rounds(1);
 }
 
+TEST_F(Memory, ThePoolMakesRoomForTheOtherArraysOfAReproducibleScatterView) {
+  using reproducible =
+      fa::ScatterView<double* [3], rows_view::array_layout, host, fa::ScatterReproducible>;
+  fill(duplicated("too large to fit", 20 * rows));
+  // The copies take five words a cell, with room to grow. Seven more are shared.
+  const scarcity limited(threads * target_bytes * 6);
+  EXPECT_NO_THROW(reproducible{cells});
+}
+
+TEST_F(Memory, ALongRowThatGotOnlyZerosIsGivenBack) {
+  constexpr int length = 3 * rows;
+  const std::size_t before = resident_bytes();
+  fa::ScatterView<double**, Kokkos::LayoutRight, host, Kokkos::Experimental::ScatterSum,
+                  Kokkos::Experimental::ScatterDuplicated>
+      scatter("row", 1, length);
+  Kokkos::parallel_for(Kokkos::RangePolicy<host>(0, length),
+                       [&](int i) { scatter.access()(0, i) += 0; });
+  for (int step = 0; step < 10; ++step) scatter.reset();
+  EXPECT_LE(resident_bytes(), before + target_bytes / 4);
+}
+
 // The threads of an instance need no cores to take memory.
 std::vector<host> instances() {
 #if defined(KOKKOS_ENABLE_OPENMP) && KOKKOS_VERSION >= 40000

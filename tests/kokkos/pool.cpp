@@ -1,12 +1,14 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
-// A scatter gets the same results whichever scatter had its copies before.
+// A scatter gets the same results whichever scatter or thread had its copies before.
 
 #include "kokkos/support.hpp"
 
 #include <floatomic/scatter_view.hpp>
 
+#include <future>
 #include <random>
+#include <set>
 #include <thread>
 
 namespace kokkos_test {
@@ -70,6 +72,34 @@ TEST(Pool, ServesSeveralHostThreads) {
 #else
   GTEST_SKIP() << "needs Kokkos 4 with OpenMP";
 #endif
+}
+
+// Compilers look up a thread's copy once for a whole function, even across a reset.
+TEST(Copies, StayWithAThreadForAsLongAsItLives) {
+  using fa::detail::thread_copies;
+  thread_copies copies({sizeof(double), nullptr, false}, 1, 1);
+  copies.serve(host(), 1, 1);
+  const auto copy_of_a_new_thread = [&] {
+    void* found = nullptr;
+    std::thread([&] { found = thread_copies::own_cells(&copies); }).join();
+    return found;
+  };
+  std::promise<void*> first_copy;
+  std::promise<void> is_over;
+  std::thread lasting([&] {
+    first_copy.set_value(thread_copies::own_cells(&copies));
+    is_over.get_future().wait();
+  });
+  void* const taken = first_copy.get_future().get();
+  std::set<void*> others;
+  for (int step = 0; step < 100; ++step) {
+    others.insert(copy_of_a_new_thread());
+    copies.clear(host(), false);
+  }
+  EXPECT_EQ(others.count(taken), 0U);
+  EXPECT_LT(others.size(), 50U) << "a thread that ends leaves its copy to a later one";
+  is_over.set_value();
+  lasting.join();
 }
 
 }  // namespace kokkos_test

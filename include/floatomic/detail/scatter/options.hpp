@@ -19,7 +19,7 @@ inline constexpr std::size_t unnamed_bound = ~std::size_t{1};
 
 struct scatter_options {
   scatter_method method = scatter_method::automatic;
-  /// The most bytes that all private copies together may take. By default, that follows the View.
+  /// The most bytes that the cells of all private copies may take. By default, it follows the View.
   std::size_t memory_bound = detail::unnamed_bound;
 };
 

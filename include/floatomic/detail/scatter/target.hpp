@@ -203,10 +203,12 @@ class basic_target : public target_tag {
         const bool keeps_order =
             copies == 0 || facts().bytes() > tuning::host::largest_transposed_copy;
         cells.reset();
-        cells = std::make_unique<cells_type>(
-            space_, "floatomic::scatter::cells", view().shape,
-            keeps_order ? view().shape.nearest_packing() : packing::row_major, copies,
-            wants_sparse);
+        cells = detail::with_pool_as_reserve([&] {
+          return std::make_unique<cells_type>(
+              space_, "floatomic::scatter::cells", view().shape,
+              keeps_order ? view().shape.nearest_packing() : packing::row_major, copies,
+              wants_sparse);
+        });
         their_copies = copies;
         are_sparse = wants_sparse;
       }

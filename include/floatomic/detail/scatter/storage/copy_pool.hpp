@@ -7,6 +7,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <exception>
 #include <new>
 
 // Hands the thread copies of a destroyed scatter to the next one.
@@ -109,6 +110,20 @@ class copy_pool {
 };
 
 FLOATOMIC_ONE_FOR_ALL_LIBRARIES copy_pool pooled_copies;
+
+// Runs `allocate()`, and if that fails once more with the pool's memory to spare. Kokkos' own
+// failures are no bad_alloc in some versions.
+template <class Allocate>
+auto with_pool_as_reserve(const Allocate& allocate) {
+  for (bool is_last_try = false;; is_last_try = true) {
+    try {
+      return allocate();
+    } catch (const std::exception&) {
+      pooled_copies.free_all();
+      if (is_last_try) throw;
+    }
+  }
+}
 
 // Gives its copies to the pool when it ends.
 struct leased_copies {

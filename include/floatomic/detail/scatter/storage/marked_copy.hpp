@@ -129,6 +129,12 @@ class marked_copy {
           marks[piece] = piece_mark::searched;
       }
       marks[row >> piece_bits] = piece_mark::searched;
+      if (!layout_->format.is_sparse) continue;
+      // Updates that add up to zeros leave no mark, yet their memory must be counted and given
+      // back.
+      for (std::size_t region = layout_->bytes_of(row) / region_bytes;
+           region * region_bytes < layout_->bytes_of(row + layout_->row_length); ++region)
+        ages()[region] = std::max<std::uint8_t>(ages()[region], 1);
     }
   }
 

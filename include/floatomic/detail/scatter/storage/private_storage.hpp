@@ -98,12 +98,14 @@ class private_storage {
  protected:
   static Storage made(const space_type& space, const std::string& label,
                       const shape<rank>& extents) {
-    Storage storage;
-    storage.cells_.make(space, label, extents, packing_of<View>);
-    storage.to_ = decltype(to_)(storage.cells_->to());
-    storage.start(space);
-    space.fence();  // The first kernel may run on any instance.
-    return storage;
+    return detail::with_pool_as_reserve([&] {
+      Storage storage;
+      storage.cells_.make(space, label, extents, packing_of<View>);
+      storage.to_ = decltype(to_)(storage.cells_->to());
+      storage.start(space);
+      space.fence();  // The first kernel may run on any instance.
+      return storage;
+    });
   }
 
   host_object<shared_state<Accumulator, rank, Extra>> cells_;

@@ -3,6 +3,7 @@
 
 #include <floatomic/detail/kokkos/threads.hpp>
 #include <floatomic/detail/scatter/storage/marked_copy.hpp>
+#include <floatomic/detail/scatter/storage/thread_token.hpp>
 
 #include <algorithm>
 #include <atomic>
@@ -13,15 +14,12 @@
 
 // A marked copy of an array for each host thread.
 //
-// Kokkos' thread numbers repeat across instances, so a thread claims a copy by writing the address
-// of a thread_local variable into its header. It asks for the copy with its own number, so that
+// Kokkos' thread numbers repeat across instances, so a thread claims a copy by writing its token
+// into the header. It asks for the copy with its own number, so that
 // sums round alike in every run. If none is free, it adds an *extra* one.
 //
 // Nothing here knows the type of a cell, so a file compiles it once for all its scatters.
 namespace floatomic::detail {
-
-// The number of the copy that this thread used last. Its address stands for the thread.
-inline thread_local std::size_t own_copy_number = 0;
 
 class thread_copies {
  public:
@@ -41,7 +39,7 @@ class thread_copies {
   // Kernels ask for access to ScatterViews that are not allocated, and then leave them alone.
   static __attribute__((const, noinline)) void* own_cells(thread_copies* copies) noexcept {
     if (copies == nullptr) return nullptr;
-    const std::size_t usual = own_copy_number;
+    const std::size_t usual = own_record.usual_copy;
     if (usual < copies->expected_ && is_own(copies->expected_copy(usual)))
       return copies->expected_copy(usual).cells();
     return copies->claim().cells();
@@ -71,18 +69,15 @@ class thread_copies {
     thread_number_ = &detail::thread_number<Space>;
   }
 
-  // Threads keep their copies, unless some were not expected: those may have replaced others that
-  // have ended. The caller keeps its own even then, as it may hold an accessor.
+  // `frees_copies` promises that no thread holds an accessor.
   template <class Space>
   __attribute__((noinline)) void clear(const Space& space, bool frees_copies) {
     bool is_any_started = false;
     for_each_started([&](marked_copy /*copy*/) { is_any_started = true; });
     if (!is_any_started) return;
-    const void* const caller = &own_copy_number;
     on_threads(space, "floatomic::scatter::reset", [&](marked_copy copy) {
       copy.clear();
-      if (frees_copies || (extras_ != nullptr && copy.header().owner != caller))
-        copy.header().owner = nullptr;
+      if (frees_copies) copy.header().owner = nullptr;
     });
     touched_pages_ = 0;
   }
@@ -149,7 +144,7 @@ class thread_copies {
   marked_copy copy_of(const extra& one) const { return {one.memory.data(), layout_}; }
 
   static bool is_own(marked_copy copy) {
-    return copy.header().owner.load(std::memory_order_relaxed) == &own_copy_number;
+    return copy.header().owner.load(std::memory_order_relaxed) == own_record.token;
   }
 
   template <class Visit>
@@ -172,19 +167,20 @@ class thread_copies {
 
   static bool take(marked_copy copy) {
     const void* nobody = nullptr;
-    if (!copy.header().owner.compare_exchange_strong(nobody, &own_copy_number)) return false;
+    if (!copy.header().owner.compare_exchange_strong(nobody, own_record.token)) return false;
     copy.start();
     return true;
   }
 
   // A thread whose number is taken first looks for a copy that it has already, and then for any.
   __attribute__((noinline, cold)) marked_copy claim() {
+    if (!detail::give_thread_a_token()) Kokkos::abort(no_memory_for_cells().what());
     const std::size_t number = static_cast<std::size_t>(thread_number_()) % expected_;
     if (is_own(expected_copy(number)) || take(expected_copy(number)))
-      return expected_copy(own_copy_number = number);
+      return expected_copy(own_record.usual_copy = number);
     for (const auto is_chosen : {is_own, take}) {
       for (std::size_t i = 0; i < expected_; ++i) {
-        if (is_chosen(expected_copy(i))) return expected_copy(own_copy_number = i);
+        if (is_chosen(expected_copy(i))) return expected_copy(own_record.usual_copy = i);
       }
       for (const extra* one = extras_; one != nullptr; one = one->next) {
         if (is_chosen(copy_of(*one))) return copy_of(*one);
