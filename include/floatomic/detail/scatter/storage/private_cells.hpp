@@ -99,35 +99,26 @@ class private_cells {
   template <class Space, class Use>
   void for_each_total(const Space& space, const char* label, const Use& use) const {
     if constexpr (runs_on_host<Space>) {
-      if (to_.copies != nullptr) {
-        space.fence();
-        touched_cells_ = to_.copies->gather(space, label, (status(space) & has_shared_terms) != 0,
-                                            [&](const stretch* parts, int count, stretch whole) {
-                                              to_.cells.template gather<page_cells>(
-                                                  parts, count, whole,
-                                                  to_.copies->layout().format.is_sparse, use);
-                                            });
-        return;
-      }
+      if (to_.copies != nullptr) return gather(space, label, use);
     }
     detail::for_each_position(space, label, shape().size(),
                               shared_totals_kernel<Accumulator, Use>{to_.cells, use});
   }
 
-  // Starts blank cells from those totals of another array that fit.
+  // Starts blank cells from those totals of another array that fit. On the host, both have copies.
   template <class Space>
   void start_from(const Space& space, const private_cells& other) const {
     if constexpr (runs_on_host<Space>) {
       const cell_positions<Rank> positions(other.shape(), other.order(), shape());
-      other.for_each_total(
-          space, "floatomic::scatter::copy", [&](std::int64_t position, const word& total) {
-            const std::int64_t offset = positions.offset_of(position);
-            if (offset == positions.outside) return;
-            void* const own = thread_copies::own_cells(to_.copies);
-            static_cast<private_cell*>(own)[offset] = Accumulator::holding(total);
-            static_cast<piece_mark*>(own)[to_.first_mark + (offset >> piece_bits)] =
-                piece_mark::touched;
-          });
+      other.gather(space, "floatomic::scatter::copy",
+                   [&](std::int64_t position, const word& total) {
+                     const std::int64_t offset = positions.offset_of(position);
+                     if (offset == positions.outside) return;
+                     void* const own = thread_copies::own_cells(to_.copies);
+                     static_cast<private_cell*>(own)[offset] = Accumulator::holding(total);
+                     static_cast<piece_mark*>(own)[to_.first_mark + (offset >> piece_bits)] =
+                         piece_mark::touched;
+                   });
     } else {
       detail::copy_totals(space, other, cell_array<word, Rank>{words_.data, shape()});
     }
@@ -151,6 +142,17 @@ class private_cells {
         detail::marks_rows<Accumulator>(shape()) ? shape().extents[shape().length - 1] : 1);
     to_.first_mark = static_cast<std::int64_t>(to_.copies->layout().marks_start());
     to_.way = route::copy;
+  }
+
+  template <class Space, class Use>
+  void gather(const Space& space, const char* label, const Use& use) const {
+    space.fence();
+    touched_cells_ =
+        to_.copies->gather(space, label, (status(space) & has_shared_terms) != 0,
+                           [&](const stretch* parts, int count, stretch whole) {
+                             to_.cells.template gather<page_cells>(
+                                 parts, count, whole, to_.copies->layout().format.is_sparse, use);
+                           });
   }
 
   template <class Space>
