@@ -399,7 +399,9 @@ int main(int argc, char** argv) {
   Kokkos::Tools::Experimental::set_deallocate_data_callback(kokkos_test::count_shown<-1>);
   testing::InitGoogleTest(&argc, argv);
   const int failed = RUN_ALL_TESTS();
-  kokkos_test::duplicated("left to the pool", 10);
+  {
+    const kokkos_test::duplicated left_to_the_pool("cells", 10);
+  }
   Kokkos::finalize();
   if (kokkos_test::shown_bytes != 0) return std::puts("Kokkos::finalize left copies behind."), 1;
   return failed;

@@ -166,8 +166,10 @@ class marked_copy {
     clear(run);
     // Where work drifts, a sparse copy would come to occupy all its memory.
     for (std::size_t region = 0; region < layout_->regions(); ++region) {
-      if (ages()[region] == 0 || ++ages()[region] <= tuning::host::idle_steps + 1) continue;
-      ages()[region] = 0;
+      std::uint8_t& age = ages()[region];
+      if (age != 0) ++age;
+      if (age <= tuning::host::idle_steps + 1) continue;
+      age = 0;
       reserved_memory::give_back(memory_ + region * region_bytes, region_bytes);
     }
   }
