@@ -79,6 +79,9 @@ struct SingleCalls : subject_test {
     for (int number = 0; number < static_cast<int>(call::skip); ++number) {
       const auto what = static_cast<call>(number);
       if (!s.offers(what)) continue;
+      // A pair is ordered by its own operator, which fast math blinds to NaNs and subnormals.
+      const bool orders = operation_of(what) == call::min || operation_of(what) == call::max;
+      if (s.has_fast_math && s.means == meaning::lexical && orders) continue;
       std::vector<value> cells;
       std::vector<action> actions;
       make_edge_cases(s, what, cells, actions);

@@ -45,7 +45,7 @@ subject describe(const type_facts& type, const std::string& variant) {
               lists<fa::whole, Options...>,         lists<fa::per_member, Options...>,
               lists<fa::block_scope, Options...>,   lists<fa::thread_scope, Options...>};
   s.memories = {memory::global};
-#if defined(HAS_FAST_MATH)
+#if defined(HAS_FAST_MATH) || defined(__FAST_MATH__)
   s.has_fast_math = true;
 #endif
   return s;
