@@ -14,34 +14,40 @@ namespace floatomic::detail {
 // pools and tokens rely on that.
 struct cuda_block {
   __device__ int team_rank() const { return static_cast<int>(threadIdx.y); }
-  __device__ int team_size() const { return static_cast<int>(blockDim.y); }
-  __device__ int league_rank() const { return static_cast<int>(blockIdx.x); }
+  __device__ int league_rank() const {
+    return static_cast<int>(blockIdx.z * gridDim.x + blockIdx.x);
+  }
   __device__ void team_barrier() const { __syncthreads(); }
 };
 
-template <class Kernel>
-__global__ void run_cuda_block(const Kernel kernel) {
-  kernel(cuda_block{});
+inline constexpr std::size_t most_cuda_arguments = 4000;  // In bytes.
+
+template <class Kernel, class Runner>
+__global__ void run_cuda_block(const Kernel kernel, int blocks) {
+  __builtin_assume(gridDim.y == 1);
+  __builtin_assume(gridDim.z == Runner::mark);
+  if (cuda_block{}.league_rank() < blocks) Runner::run(kernel, cuda_block{});
 }
 
-template <class Kernel>
+// Runner has `run(kernel, block)`, and the `mark` that `launch_mark` (nvidia.hpp) is to give.
+template <class Kernel, class Runner>
 struct cuda_launch {
-  // CUDA passes 4 KB of arguments.
-  static constexpr bool is_possible = sizeof(Kernel) <= 4000;
-
   static cudaFuncAttributes attributes() {
     cudaFuncAttributes found{};
-    check(cudaFuncGetAttributes(&found, run_cuda_block<Kernel>));
+    check(cudaFuncGetAttributes(&found, run_cuda_block<Kernel, Runner>));
     return found;
   }
 
   static void run(const Kernel& kernel, cudaStream_t stream, int blocks, int threads,
                   std::size_t scratch_bytes, std::size_t most_scratch_bytes) {
     // Always the most, so that calls from several host threads cannot undo each other's request.
-    check(cudaFuncSetAttribute(run_cuda_block<Kernel>, cudaFuncAttributeMaxDynamicSharedMemorySize,
+    check(cudaFuncSetAttribute(run_cuda_block<Kernel, Runner>,
+                               cudaFuncAttributeMaxDynamicSharedMemorySize,
                                static_cast<int>(most_scratch_bytes)));
-    void* arguments[] = {const_cast<Kernel*>(&kernel)};
-    check(cudaLaunchKernel(run_cuda_block<Kernel>, dim3(static_cast<unsigned>(blocks)),
+    void* arguments[] = {const_cast<Kernel*>(&kernel), &blocks};
+    const dim3 grid((static_cast<unsigned>(blocks) + Runner::mark - 1) / Runner::mark, 1,
+                    Runner::mark);
+    check(cudaLaunchKernel(run_cuda_block<Kernel, Runner>, grid,
                            dim3(1, static_cast<unsigned>(threads)), arguments, scratch_bytes,
                            stream));
   }

@@ -81,33 +81,72 @@ struct nvidia_primitives : basic_primitives {
     return static_cast<T*>(__cvta_global_to_generic(global_address(address)));
   }
 
-  static constexpr bool addresses_scratch = true;
+  static constexpr bool has_senders = true;
 
-  static FLOATOMIC_DEVICE std::uint32_t load_scratch(const std::uint32_t* cell) {
-    return *static_cast<const volatile std::uint32_t*>(cell);
+  template <class Word>
+  static FLOATOMIC_DEVICE Word load_scratch(const Word* cell) {
+    return *static_cast<const volatile Word*>(cell);
   }
 
-  static FLOATOMIC_DEVICE std::uint32_t compare_exchange_scratch(std::uint32_t* cell,
-                                                                 std::uint32_t expected,
-                                                                 std::uint32_t desired) {
+  static FLOATOMIC_DEVICE word128 load_scratch(const word128* cell) {
+    word128 found;
+    asm volatile("ld.volatile.shared.v2.u64 {%0, %1}, [%2];"
+                 : "=l"(found.low), "=l"(found.high)
+                 : "r"(static_cast<unsigned>(__cvta_generic_to_shared(cell))));
+    return found;
+  }
+
+  template <class Word>
+  static FLOATOMIC_DEVICE Word exchange_scratch(Word* cell, Word value) {
+    return atomicExch(cell, value);
+  }
+
+  template <class Word>
+  static FLOATOMIC_DEVICE Word compare_exchange_scratch(Word* cell, Word expected, Word desired) {
     return atomicCAS(cell, expected, desired);
   }
 
-  template <class Number>
-  static FLOATOMIC_DEVICE void add_scratch(Number* cell, Number value) {
-    atomicAdd(cell, value);
+  static FLOATOMIC_DEVICE std::uint32_t add_scratch(std::uint32_t* cell, std::uint32_t value) {
+    return atomicAdd(cell, value);
   }
 
-  static constexpr bool has_tiles = true;
-
-  static FLOATOMIC_DEVICE char* scratch_end() {
+  static FLOATOMIC_DEVICE std::uint32_t scratch_end() {
     extern __shared__ uint4 floatomic_scratch[];
     unsigned bytes;
     asm("mov.u32 %0, %%dynamic_smem_size;" : "=r"(bytes));
-    return reinterpret_cast<char*>(floatomic_scratch + bytes / sizeof(uint4));
+    return static_cast<std::uint32_t>(__cvta_generic_to_shared(floatomic_scratch)) + (bytes & ~15U);
   }
 
+  static FLOATOMIC_DEVICE void* scratch_at(std::uint32_t place) {
+    return __cvta_shared_to_generic(place);
+  }
+
+  // Kokkos' own grids are seldom deep and yet narrow.
+  static __device__ __forceinline__ unsigned launch_mark() {
+    return gridDim.y == 1 ? gridDim.z : 1;
+  }
+
+  // In a function that has scratch atomics outside any loop, ptxas lets lanes pass each other, and
+  // then those of a caller's ragged loop never meet again. So this is a loop of one turn, as our
+  // blocks are flat. It changes the arguments, or more would be kept in registers for a second
+  // turn.
+  template <class Use, class... Arguments>
+  static __device__ __forceinline__ void keeping_lanes_together(Use use, Arguments... arguments) {
+    FLOATOMIC_KEEP_ROLLED
+    for (unsigned turns = blockDim.z; turns > 0; --turns) {
+      use(arguments...);
+      ((arguments = {}), ...);
+    }
+  }
+
+  static __device__ __forceinline__ bool is_small_grid() {
+    const unsigned threads = blockDim.x * blockDim.y * blockDim.z * gridDim.y * gridDim.z;
+    return word64{gridDim.x} * threads < 1 << 17;
+  }
+
+  static FLOATOMIC_DEVICE int threads_in_block() { return static_cast<int>(blockDim.y); }
   static FLOATOMIC_DEVICE int thread_in_block() { return static_cast<int>(threadIdx.y); }
+  static FLOATOMIC_DEVICE int block_in_grid() { return static_cast<int>(blockIdx.x); }
 
   // Not __isLocal, on which nvcc 13.0 can crash if a pointer may be either local or global.
   static FLOATOMIC_DEVICE bool is_on_stack(const void* address) {

@@ -150,19 +150,56 @@ class hip_primitives : public basic_primitives {
     return __builtin_amdgcn_is_private(address);
   }
 
-  static constexpr bool has_tiles = true;
+  static constexpr bool has_senders = true;
+
+  using in_block = settings<block_scope>;
+
+  template <class Word>
+  static FLOATOMIC_DEVICE Word load_scratch(const Word* cell) {
+    return load<in_block>(cell);
+  }
+
+  static FLOATOMIC_DEVICE word128 load_scratch(const word128* cell) {
+    return {load_scratch(&cell->low), load_scratch(&cell->high)};
+  }
+
+  template <class Word>
+  static FLOATOMIC_DEVICE Word exchange_scratch(Word* cell, Word value) {
+    return exchange<in_block>(cell, value);
+  }
+
+  template <class Word>
+  static FLOATOMIC_DEVICE Word compare_exchange_scratch(Word* cell, Word expected, Word desired) {
+    return compare_exchange<in_block>(cell, expected, desired);
+  }
+
+  static FLOATOMIC_DEVICE std::uint32_t add_scratch(std::uint32_t* cell, std::uint32_t value) {
+    return __hip_atomic_fetch_add(cell, value, __ATOMIC_RELAXED, scope<in_block>);
+  }
 
   // HSA's dispatch packet has the size of all the scratch memory in its eighth word.
-  static FLOATOMIC_DEVICE char* scratch_end() {
-    extern __attribute__((shared)) word128 floatomic_scratch[];
+  static FLOATOMIC_DEVICE std::uint32_t scratch_end() {
     // Only this kind of cast leaves the packet's address space.
     const auto* const packet = (const std::uint32_t*)__builtin_amdgcn_dispatch_ptr();
     const std::uint32_t bytes = packet[7] - __builtin_amdgcn_groupstaticsize();
-    return reinterpret_cast<char*>(floatomic_scratch + bytes / sizeof(word128));
+    return bytes & ~15U;
+  }
+
+  static FLOATOMIC_DEVICE void* scratch_at(std::uint32_t place) {
+    extern __attribute__((shared)) word128 floatomic_scratch[];
+    return reinterpret_cast<char*>(floatomic_scratch) + place;
   }
 
   static FLOATOMIC_DEVICE int thread_in_block() {
     return static_cast<int>(__builtin_amdgcn_workitem_id_y());
+  }
+
+  static FLOATOMIC_DEVICE int threads_in_block() {
+    return static_cast<int>(__builtin_amdgcn_workgroup_size_y());
+  }
+
+  static FLOATOMIC_DEVICE int block_in_grid() {
+    return static_cast<int>(__builtin_amdgcn_workgroup_id_x());
   }
 
   template <class S, class Word>

@@ -14,38 +14,15 @@
 namespace floatomic::detail {
 
 #if defined(__x86_64__)
-// While the losers pause, the winner keeps the cache line and gets through many updates. Their
-// guesses go stale meanwhile, so a thread that always paused would never win against one that
-// stays busy. After some milliseconds it therefore stops pausing. Sooner, and the losers would come
-// back so often that nobody keeps the line.
-class pause_backoff : public no_backoff {
- public:
-  // If this were a call, the count would live in memory, and each CAS would wait for its store.
-  __attribute__((always_inline)) FLOATOMIC_FUNCTION bool after_failure() {
-    if (pauses_ < patience) pause(pauses_++);
-    return false;
-  }
-
- private:
-  // Inlined, this loop slows down the CAS that succeeds at once.
-  static __attribute__((noinline, cold)) FLOATOMIC_FUNCTION void pause(unsigned earlier_pauses) {
-    const unsigned count = 16U << (earlier_pauses < 6 ? earlier_pauses : 6);
-    for (unsigned i = 0; i < count; ++i) asm volatile("pause");
-  }
-
-  static constexpr unsigned patience = 100;
-  unsigned pauses_ = 0;
-};
-
 // The compiler would supply a CAS loop.
 inline constexpr bool returns_old_bits = false;
 #else
-using pause_backoff = no_backoff;
 inline constexpr bool returns_old_bits = true;
 #endif
 
+// A thread that loses a CAS tries again at once. Pausing triples the speed where all threads want
+// one cell, but divides it by as much where a few hot cells lie among many cold ones.
 struct host_primitives : basic_primitives {
-  using backoff = pause_backoff;
   static constexpr std::size_t narrowest_word = 1, widest_word = has_double_word_cas ? 16 : 8;
   template <class Word>
   static constexpr bool swaps = sizeof(Word) <= 8;

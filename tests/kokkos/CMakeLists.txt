@@ -6,7 +6,7 @@ add_executable(kokkos_test
   value_types.cpp kernel_shapes.cpp atomic_view.cpp halves.cpp integer_scatter.cpp
   reducers.cpp scatter.cpp reproducible.cpp
   reproducible_view.cpp nested_sums.cpp wide_sums.cpp
-  scatter_arguments.cpp target_policies.cpp threads.cpp tiles.cpp launches.cpp
+  scatter_arguments.cpp target_policies.cpp threads.cpp senders.cpp launches.cpp
   lanes_out_of_step.cpp landing.cpp locks.cpp pool.cpp
   scatter_view.cpp scatter_view_sequences.cpp memory_grain.cpp)
 target_link_libraries(kokkos_test PRIVATE kokkos_test_main floatomic_test_body)

@@ -236,7 +236,7 @@ KERNEL_TEST(Scatter, CopiesKeepAlignment) {
   const Sum first(narrow, copies);
   const Wide second(wide, copies);
   EXPECT_EQ(fa::parallel_scatter(9001, body, first, second),
-            on_host || has_tiles ? scatter_method::private_copies : scatter_method::atomics);
+            on_host || has_senders ? scatter_method::private_copies : scatter_method::atomics);
   EXPECT_EQ(download(narrow)[0], 3001);
   EXPECT_EQ(download(narrow)[2], 3000);
   EXPECT_EQ(download(wide)[1].d, 18000);

@@ -42,9 +42,9 @@ inline bool can_reduce_teams() {
 }
 
 #if defined(KOKKOS_ENABLE_CUDA) || defined(KOKKOS_ENABLE_HIP)
-constexpr bool has_tiles = true;
+constexpr bool has_senders = true;
 #else
-constexpr bool has_tiles = false;
+constexpr bool has_senders = false;
 #endif
 
 template <class T>

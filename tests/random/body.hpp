@@ -18,7 +18,7 @@ KOKKOS_INLINE_FUNCTION std::uint64_t mixed(std::uint64_t x) {
 enum class pattern { scattered, runs, hot_few, in_order, one_cell, falling, drifting, count };
 enum class statement { whole_rows, early_return, ragged_rows, two_rows, kept_elements, count };
 
-// What one point does to a table of rows and columns. The terms are small integers, so no order of
+// What one point does to a table of rows and columns. The terms have few digits, so no order of
 // adding them rounds.
 struct body {
   std::uint64_t seed;
@@ -35,7 +35,8 @@ struct body {
     for (int visit = 0; visit < visits; ++visit) {
       const int row = row_of(point, visit);
       const std::uint64_t roll = mixed(dice + static_cast<std::uint64_t>(visit));
-      const auto x = static_cast<T>(static_cast<int>(roll % 7) - 3);
+      const auto x =
+          static_cast<T>((static_cast<int>(roll % 7) - 3) * (sizeof(T) == 8 ? 1 - 0x1p-24 : 1));
       if (does == statement::ragged_rows) {
         for (int c = below(roll >> 8, columns); c < columns; ++c) {
           if ((roll >> (16 + c)) % 4 == 0) continue;

@@ -7,6 +7,7 @@
 #include <floatomic/scatter_view.hpp>
 
 #include <algorithm>
+#include <string>
 #include <type_traits>
 #include <vector>
 
@@ -132,7 +133,8 @@ class fronts {
         by_kokkos(k, scatter);
       } else {
         with_policy([&](const auto& policy) {
-          fa::parallel_for(policy, with_access<kernel_type, decltype(scatter)>{k, scatter});
+          fa::parallel_for(pinned_for(k), policy,
+                           with_access<kernel_type, decltype(scatter)>{k, scatter});
         });
       }
       fa::contribute(view_, scatter);
@@ -142,8 +144,18 @@ class fronts {
   template <class Target>
   void expect_target(const char* name, const Target& kept) const {
     expect(name, [&](const kernel_type& k) {
-      with_policy([&](const auto& policy) { fa::parallel_scatter(policy, k, kept); });
+      with_policy(
+          [&](const auto& policy) { fa::parallel_scatter(pinned_for(k), policy, k, kept); });
     });
+  }
+
+  // A label whose kernels take one of a GPU's ways, or now and then choose for themselves.
+  static std::string pinned_for(const kernel_type& k) {
+    namespace detail = fa::detail;
+    const auto number = static_cast<int>(mixed(k.work.seed) % (detail::way_count + 3));
+    const auto taken = static_cast<detail::way>(number);
+    detail::pins.set("random", number < detail::way_count ? detail::only(taken) : detail::all_ways);
+    return "random";
   }
 
   template <class Step>

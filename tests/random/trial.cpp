@@ -57,7 +57,7 @@ trial::trial(std::uint64_t seed, int fixed_columns) {
   vector_length = on_host ? 1 : 1 << below(6);
   const int threads = Kokkos::DefaultExecutionSpace().concurrency();
   team_size = 1 + below(on_host ? std::min(threads, 2) : 128 / vector_length);
-  steps = 1 + below(on_host ? 4 : 6);  // A GPU tries its speculative plan from the third on.
+  steps = 1 + below(on_host ? 4 : 6);
   choice = static_cast<unsigned>(random());
 }
 

@@ -6,7 +6,7 @@ if(NOT FLOATOMIC_HAS_UCONTEXT)
 endif()
 
 add_executable(waves_test main.cpp wave.cpp digits.cpp folding.cpp guesses.cpp integers.cpp regrouping.cpp
-                          rows.cpp)
+                          senders.cpp)
 target_link_libraries(waves_test PRIVATE floatomic_test_body)
 target_compile_options(waves_test PRIVATE -O1)
 # As at nvcc's -G, the lanes of different callers must run the same machine code.

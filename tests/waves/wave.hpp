@@ -44,7 +44,9 @@ struct simulated_instructions {
   [[gnu::always_inline]] static mask active() { return static_cast<mask>(lanes_here()); }
 
   static int id() { return lane_id(); }
-  static void sync(mask lanes) { execute(instruction::sync, lanes); }
+  static void sync(mask lanes) {
+    execute(instruction::sync, lanes & ~lane_mask{0} >> (64 - Width));
+  }
   static int highest(mask lanes) { return 63 - __builtin_clzll(lanes); }
   static int count(mask lanes) { return __builtin_popcountll(lanes); }
 

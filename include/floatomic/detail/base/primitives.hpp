@@ -72,16 +72,27 @@ struct basic_primitives {
     return address;
   }
 
-  // Whether scratch memory has quicker instructions of its own, which are relaxed:
-  //   uint32_t load_scratch(const uint32_t*)
-  //   uint32_t compare_exchange_scratch(uint32_t*, uint32_t expected, uint32_t desired)
-  //   void add_scratch(Number*, Number), for each Number that has a native add there
-  static constexpr bool addresses_scratch = false;
+  // Whether a kernel can have the senders of scatter/senders/:
+  //   uint32_t scratch_end()  the place at which the scratch memory that the launch asked for ends
+  //   void* scratch_at(uint32_t place)
+  //   int thread_in_block(), int threads_in_block(), int block_in_grid()
+  // and for words of 4 and 8 bytes there, relaxed and returning what they found:
+  //   Word load_scratch(const Word*), Word exchange_scratch(Word*, Word)
+  //   Word compare_exchange_scratch(Word*, Word expected, Word desired)
+  //   uint32_t add_scratch(uint32_t*, uint32_t)
+  //   word128 load_scratch(const word128*), of which only each half is atomic
+  static constexpr bool has_senders = false;
 
-  // Whether blocks can have tiles (scatter/senders/tile.hpp):
-  //   char* scratch_end()     where the scratch memory that the launch asked for ends
-  //   int thread_in_block()
-  static constexpr bool has_tiles = false;
+  // A number by which a launch of ours can make itself known, when it is compiled.
+  static FLOATOMIC_FUNCTION unsigned launch_mark() { return 1; }
+
+  template <class Use, class... Arguments>
+  static FLOATOMIC_INLINED void keeping_lanes_together(Use use, Arguments... arguments) {
+    use(arguments...);
+  }
+
+  // Whether the kernel has too few threads to hide the time that one of them takes.
+  static FLOATOMIC_FUNCTION bool is_small_grid() { return false; }
 
   // Whether the address lies on a stack that atomic instructions cannot reach.
   static FLOATOMIC_FUNCTION bool is_on_stack(const void* /*address*/) { return false; }

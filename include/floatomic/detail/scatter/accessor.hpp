@@ -3,7 +3,6 @@
 
 #include <floatomic/detail/kokkos/element.hpp>
 #include <floatomic/detail/scatter/destination.hpp>
-#include <floatomic/detail/scatter/senders/held_row.hpp>
 #include <floatomic/local_sum.hpp>
 
 #include <cstddef>
@@ -28,7 +27,7 @@ struct routed_cell {
 
   Accumulator cells;
   route way;
-  std::uint32_t tile;
+  sending how;
   thread_copies* copies;
   private_cell* own_copy;
   std::int64_t row_start, in_row, mark_place;
@@ -55,7 +54,7 @@ struct routed_cell {
     if constexpr (may_be_plain) {
       if (takes(route::plain)) return cells.template add_plainly<By>(position(), x);
     }
-    if constexpr (has(route::atomic)) cells.template add<By>(position(), x, tile);
+    if constexpr (has(route::atomic)) cells.template add<By>(position(), x, how);
   }
 
   // One real's part of a local_sum, for a reproducible accumulator.
@@ -114,110 +113,30 @@ class reproducible_element : public element<Cell, add_op> {
   }
 };
 
-// Finds the cell for some indices. It has the members that a row_gatherer asks for. If the only
-// route is a copy, that is packed in this Order.
-template <class Accumulator, class DataType, unsigned Routes, bool OnGpu, packing Order>
-class routed_cells {
-  using T = typename Accumulator::value_type;
+// If the only route is a copy, that is packed in this Order.
+template <class Accumulator, class DataType, unsigned Routes, packing Order = packing::row_major>
+class accessor {
+  using cell = routed_cell<Accumulator, Routes>;
+  using private_cell = typename Accumulator::private_cell;
+  static constexpr int rank = data_type_parts<DataType>::rank;
 
  public:
-  using cell = routed_cell<Accumulator, Routes>;
-  using settings = typename Accumulator::settings;
-  static constexpr int rank = data_type_parts<DataType>::rank;
-  static constexpr std::size_t fixed_columns = data_type_parts<DataType>::fixed_last_extent;
-  // The host holds no row back, yet a gatherer would keep GCC from vectorising its loops.
-  static constexpr int row_width =
-      OnGpu && (Routes & routes<route::atomic>) != 0 && !Accumulator::can_fail
-          ? row_width_of<typename Accumulator::operation, settings, T, rank, fixed_columns>
-          : 1;
+  using value_type = typename Accumulator::value_type;
 
-  KOKKOS_FORCEINLINE_FUNCTION explicit routed_cells(const destination<Accumulator, rank>& to)
+  KOKKOS_FORCEINLINE_FUNCTION explicit accessor(const destination<Accumulator, rank>& to)
       : to_(to) {
 #if defined(FLOATOMIC_PASS_HOST)
-    to_.holds_rows = false;  // If a GPU's kernel captures this, no thread there destroys it.
     // This always holds. Saying it keeps the lookup here, where it can serve all later updates.
     if (reinterpret_cast<std::uintptr_t>(own_copy()) % 2 != 0) __builtin_unreachable();
 #endif
   }
 
   template <class... Indices>
-  KOKKOS_FORCEINLINE_FUNCTION cell operator()(Indices... indices) const {
-    // A function that is handed the accessor sees no constants but those of its type.
-    const shape<rank> known = Routes == routes<route::copy>
-                                  ? detail::simplest_shape<DataType>(to_.shape, Order)
-                                  : to_.shape;
-    const auto [row_start, in_row] = known.place_of(indices...);
-    const bool marks_row = Order == packing::row_major && detail::marks_rows<Accumulator>(known);
-    const std::int64_t piece = (marks_row ? row_start : row_start + in_row) >> piece_bits;
-    // Where rows are gathered only they use the tile, which spares each add a second call.
-    const std::uint32_t tile = row_width > 1 ? 0 : to_.tile;
-    return {to_.cells,  to_.way,   tile,   to_.copies,
-            own_copy(), row_start, in_row, to_.first_mark + piece};
-  }
-
-  KOKKOS_FORCEINLINE_FUNCTION bool holds_rows() const { return to_.holds_rows; }
-
-  template <int Count>
-  KOKKOS_FORCEINLINE_FUNCTION void add_row(std::int64_t first, const pack<T, Count>& row) const {
-    to_.cells.add_row(first, stride(), row, to_.tile);
-  }
-
-  KOKKOS_FORCEINLINE_FUNCTION const shape<rank>& layout() const { return to_.shape; }
-
- private:
-  using private_cell = typename Accumulator::private_cell;
-
-  KOKKOS_FORCEINLINE_FUNCTION std::int64_t stride() const {
-    return to_.shape.strides[shape<rank>::length - 1];
-  }
-
-  // Each update asks, as a kernel may have captured the accessor from another thread. Compilers
-  // keep one call for a whole function.
-  KOKKOS_FORCEINLINE_FUNCTION private_cell* own_copy() const {
-#if defined(FLOATOMIC_PASS_HOST)
-    if constexpr ((Routes & routes<route::copy>) != 0) {
-      if (Routes == routes<route::copy> || to_.way == route::copy)
-        return static_cast<private_cell*>(thread_copies::own_cells(to_.copies));
-    }
-#endif
-    return nullptr;
-  }
-
-  destination<Accumulator, rank> to_;
-};
-
-template <class Accumulator, class DataType, unsigned Routes, bool OnGpu,
-          packing Order = packing::row_major>
-class accessor {
-  using cells_type = routed_cells<Accumulator, DataType, Routes, OnGpu, Order>;
-  using Op = typename Accumulator::operation;
-  static constexpr bool gathers_rows = cells_type::row_width > 1;
-  using gatherer = row_gatherer<cells_type>;
-
-  // It links itself where it will stay.
-  struct row_element : element<typename gatherer::cell, Op> {
-    KOKKOS_FORCEINLINE_FUNCTION row_element(const typename gatherer::cell& cell,
-                                            const gatherer& rows)
-        : element<typename gatherer::cell, Op>(cell) {
-      this->cell_.link(rows);
-    }
-  };
-
- public:
-  using value_type = typename Accumulator::value_type;
-
-  KOKKOS_FORCEINLINE_FUNCTION explicit accessor(
-      const destination<Accumulator, cells_type::rank>& to)
-      : cells_(cells_type(to)) {}
-
-  template <class... Indices>
   KOKKOS_FORCEINLINE_FUNCTION auto operator()(Indices... indices) const {
-    if constexpr (gathers_rows) {
-      return row_element(cells_(indices...), cells_);
-    } else if constexpr (Accumulator::can_fail) {
-      return reproducible_element<typename cells_type::cell>(cells_(indices...));
+    if constexpr (Accumulator::can_fail) {
+      return reproducible_element<cell>(cell_at(indices...));
     } else {
-      return element<typename cells_type::cell, Op>(cells_(indices...));
+      return element<cell, typename Accumulator::operation>(cell_at(indices...));
     }
   }
 
@@ -233,16 +152,37 @@ class accessor {
   }
 
   KOKKOS_FUNCTION std::size_t extent(unsigned dimension) const {
-    if (dimension >= shape<cells_type::rank>::length) return 1;
-    if constexpr (gathers_rows) {
-      return static_cast<std::size_t>(cells_.cells().layout().extents[dimension]);
-    } else {
-      return static_cast<std::size_t>(cells_.layout().extents[dimension]);
-    }
+    return dimension < shape<rank>::length ? static_cast<std::size_t>(to_.shape.extents[dimension])
+                                           : 1;
   }
 
  private:
-  std::conditional_t<gathers_rows, gatherer, cells_type> cells_;
+  template <class... Indices>
+  KOKKOS_FORCEINLINE_FUNCTION cell cell_at(Indices... indices) const {
+    // A function that is handed the accessor sees no constants but those of its type.
+    const shape<rank> known = Routes == routes<route::copy>
+                                  ? detail::simplest_shape<DataType>(to_.shape, Order)
+                                  : to_.shape;
+    const auto [row_start, in_row] = known.place_of(indices...);
+    const bool marks_row = Order == packing::row_major && detail::marks_rows<Accumulator>(known);
+    const std::int64_t piece = (marks_row ? row_start : row_start + in_row) >> piece_bits;
+    return {to_.cells,  to_.way,   to_.how, to_.copies,
+            own_copy(), row_start, in_row,  to_.first_mark + piece};
+  }
+
+  // Each update asks, as a kernel may have captured the accessor from another thread. Compilers
+  // keep one call for a whole function.
+  KOKKOS_FORCEINLINE_FUNCTION private_cell* own_copy() const {
+#if defined(FLOATOMIC_PASS_HOST)
+    if constexpr ((Routes & routes<route::copy>) != 0) {
+      if (Routes == routes<route::copy> || to_.way == route::copy)
+        return static_cast<private_cell*>(thread_copies::own_cells(to_.copies));
+    }
+#endif
+    return nullptr;
+  }
+
+  destination<Accumulator, rank> to_;
 };
 
 }  // namespace floatomic::detail

@@ -35,8 +35,7 @@ struct destination {
   route way = route::atomic;
   thread_copies* copies = nullptr;  // On the copy route.
   std::int64_t first_mark = 0;      // In bytes, from the cells of such a copy.
-  std::uint32_t tile = 0;           // Its distance, as in senders/tile_layout.hpp.
-  bool holds_rows = false;          // Whether an update may wait until its accessor ends.
+  sending how;                      // On a GPU.
 
   // Straight into an array.
   static destination in(const cell_array<typename Accumulator::value_type, Rank>& array) {

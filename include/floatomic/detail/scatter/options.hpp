@@ -13,6 +13,17 @@ enum class scatter_method {
   private_pages  ///< Each host thread or GPU block takes memory only for the parts that it updates.
 };
 
+/// How a kernel of our launch sends its updates on a GPU.
+enum class gpu_method {
+  automatic,       ///< The one that its calls show to be quickest.
+  folded,          ///< Atomics, which lanes on the same cell share.
+  direct,          ///< An atomic for each update.
+  queue,           ///< A thread's updates leave together.
+  row_major_copy,  ///< They go into a copy in which the last index is the fastest.
+  tile,            ///< Each block combines them on chip first.
+  spread_copies    ///< Teams take turns among eight copies.
+};
+
 namespace detail {
 inline constexpr std::size_t unnamed_bound = ~std::size_t{1};
 }

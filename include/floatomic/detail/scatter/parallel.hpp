@@ -3,6 +3,7 @@
 
 #include <floatomic/detail/scatter/launch/exact_reduction.hpp>
 #include <floatomic/detail/scatter/launch/nested_reduction.hpp>
+#include <floatomic/detail/scatter/launch/pins.hpp>
 
 #include <cstddef>
 #include <string>
@@ -93,5 +94,10 @@ KOKKOS_FORCEINLINE_FUNCTION std::enable_if_t<is_nested_range<Range>> parallel_re
 }  // namespace detail
 
 using namespace detail::launches;  // NOLINT(google-build-using-namespace)
+
+/// From now on, our launches with this label use that method on a GPU, wherever it can serve.
+inline void pin_method(const std::string& label, gpu_method method) {
+  detail::pins.set(label, detail::ways_of(method));
+}
 
 }  // namespace floatomic

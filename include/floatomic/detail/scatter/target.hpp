@@ -65,8 +65,7 @@ class basic_target : public target_tag {
  public:
   using execution_space = Space;
   using value_type = typename array::value_type;
-  using accessor = detail::accessor<Accumulator, DataType, its_routes,
-                                    !runs_on_host<Kokkos::DefaultExecutionSpace>>;
+  using accessor = detail::accessor<Accumulator, DataType, its_routes>;
 
   basic_target() = default;
 
@@ -78,7 +77,7 @@ class basic_target : public target_tag {
     static constexpr bool can_fail = is_reproducible;
 
     findable<Accumulator, array::rank, Space> to;
-    scatter_method method = scatter_method::atomics;  // Unless a tile is planned later.
+    scatter_method method = scatter_method::atomics;  // Unless a GPU's launch finds a better one.
 
     call(const basic_target& target, const std::string& label, const Space& space,
          const host_facts& host)
@@ -100,7 +99,6 @@ class basic_target : public target_tag {
       }
       if constexpr (is_reproducible) to.cells.bound = lease_.shared->prototype.bound;
       if (method == scatter_method::plain) to.way = route::plain;
-      to.holds_rows = true;
       to.options = options;
     }
 

@@ -88,9 +88,9 @@ struct with_accessors<Facts, Functor, type_list<Targets...>, Values...>
 
 template <known Facts, class... Targets, class Execution, class Functor, class... Calls,
           class... Results>
-block_plan launch_knowing(const std::string& label, const Execution& execution,
-                          const Functor& functor, const std::tuple<const Calls&...>& calls,
-                          Results&... results) {
+launch_report launch_knowing(const std::string& label, const Execution& execution,
+                             const Functor& functor, const std::tuple<const Calls&...>& calls,
+                             Results&... results) {
   using kernel_type = with_accessors<Facts, Functor, type_list<Targets...>, value_in<Results>...>;
   const auto kernel =
       std::apply([&](const Calls&... each) { return kernel_type(functor, each...); }, calls);
@@ -126,10 +126,10 @@ scatter_method run_calls(const std::string& label, const Execution& execution,
       run(std::integral_constant<known, known::nothing>{});
     }
   } else {
-    [[maybe_unused]] const block_plan plan = run(std::integral_constant<known, known::nothing>{});
-    if constexpr (!std::is_void_v<typename decltype(first.to.cells)::tile_number>) {
-      if (const tile_layout* const tile = plan.tile_for(first.to.cells.data))
-        method = tile->is_dense() ? scatter_method::private_copies : scatter_method::private_pages;
+    [[maybe_unused]] const launch_report report =
+        run(std::integral_constant<known, known::nothing>{});
+    if constexpr (decltype(first.to)::has_senders) {
+      if (report.first_array == first.to.cells.data) method = report.method;
     }
   }
   // An error leaves all reproducible targets as they were. The others may have had their updates

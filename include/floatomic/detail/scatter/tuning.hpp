@@ -46,29 +46,43 @@ inline constexpr std::int64_t reproducible_copies = 6;
 // From an H100.
 namespace gpu {
 
-// Scratch memory comes out of the L1 cache, which the kernel's own reads need.
-inline constexpr std::size_t certain_scratch = 48 * kibibyte;
-inline constexpr std::size_t scratch_for_more_copies = 16 * kibibyte;
-inline constexpr int most_copies = 128;
-inline constexpr std::size_t hashed_bytes_a_thread = 96, hashed_row_bytes_a_thread = 192;
+inline constexpr int tile_threads = 256;
+// The slots of up to three queues that are worth a trial, by the numbers along an array's last
+// index. The first line also serves longer rows, in which a stencil may have any width.
+inline constexpr std::uint32_t queue_slots[][3] = {
+    {8, 5, 9}, {8, 5, 9}, {4, 8, 12}, {3, 9, 12}, {4, 12}, {5, 10}, {6, 12}, {7}, {8}, {9}};
+// For a block, a large one and one that lasts. Scratch memory comes out of the L1 cache, which the
+// kernel's own reads need.
+inline constexpr std::size_t tile_bytes[] = {24 * kibibyte, 48 * kibibyte, 96 * kibibyte};
+inline constexpr std::size_t certain_scratch = 72 * kibibyte;
+// Lanes take turns on a cell, but each copy is drained apart.
+inline constexpr std::size_t most_lane_copies = 8, cells_in_lane_copies = 64;
 // Larger blocks drain fewer tiles, but on skewed input they fight over each one.
 inline constexpr int largest_shared_block = 512;
-// A reduction needs scratch memory too, so one with wider results gets no tile.
-inline constexpr std::size_t widest_tiled_results = 256;
+// A reduction needs scratch memory too, so one with wider results gets none from us.
+inline constexpr std::size_t widest_results_in_blocks = 256;
 // A block drains in order, which is so much quicker than updates at random.
-inline constexpr std::int64_t drained_cells_for_a_call = 2;
-// With fewer calls, a kernel is over before it could gain what a tile or a trial costs.
-inline constexpr std::int64_t calls_for_a_tile = 1 << 12, calls_for_a_trial = 1 << 16;
-// No tiled kernel is quicker.
-inline constexpr double least_seconds = 15e-6, least_seconds_a_point = 8e-12;
-// Taking a time costs a few microseconds, which must stay a small part of the whole. It is less
-// urgent under the certain plan, which never loses much.
-inline constexpr double seconds_between_certain_times = 1e-3, seconds_between_other_times = 2e-4;
+inline constexpr std::int64_t drained_cells_for_a_point = 2;
+// The most that one kernel's copies take, and that the pool keeps.
+inline constexpr std::size_t launch_memory = 256 * mebibyte;
+// Clearing and finishing larger copies would take over a third of the kernel's time.
+inline constexpr double copied_bytes_a_second = 1.5e11;
+
+// With fewer points, a kernel is over before it could gain what a choice costs.
+inline constexpr std::int64_t points_for_a_choice = 1 << 12, points_for_early_blocks = 1 << 17;
+// No other way is quicker.
+inline constexpr double least_seconds = 15e-6, least_seconds_a_point = 6e-12;
+// Taking a time costs a few microseconds, which must stay a small part of the whole.
+inline constexpr double seconds_between_times = 5e-4;
 // A time that moves by this share shows that the input has changed.
 inline constexpr double change = 0.125;
-// The speculative plan wins if it takes this share of the time, and beyond doubt at the second.
-inline constexpr double win = 0.97, clear_win = 0.7;
-inline constexpr int times_between_trials = 64, most_changes_before_a_trial = 16;
+// A way wins if it takes this share of the time. Those that take a few times as long as another
+// show whether ways like them are worth a trial.
+inline constexpr double win = 0.98, near_best = 1.15, in_reach = 1.5, most_for_a_queue = 2.5;
+// So many calls pass before a round, for each call's worth of time that the last one lost.
+inline constexpr double calls_for_a_loss = 100, calls_for_a_loss_after_a_change = 8;
+inline constexpr double least_loss = 0.5;
+inline constexpr int most_changes_before_a_round = 64;
 inline constexpr std::size_t remembered_kernels = 256;
 
 }  // namespace gpu

@@ -3,8 +3,6 @@
 
 #include <floatomic/detail/warp/gather.hpp>
 
-#include <cstdint>
-
 namespace floatomic::detail {
 
 // Lane folding: one update of memory for all lanes of a warp that hit the same cell.
@@ -47,19 +45,16 @@ class lane_fold {
   using T = typename Form::value_type;
 
  public:
-  // Steps 1 to 3. A caller that knows better passes false for `should_try`. One whose value is a
-  // row of cells that are not neighbours passes their stride.
+  // Steps 1 to 3. A caller that knows better passes false for `should_try`.
   template <class Cell>
-  FLOATOMIC_FUNCTION lane_fold(const Cell* cell, T value, bool should_try = true,
-                               std::uint32_t stride = 0)
-      : total_(value) {
+  FLOATOMIC_FUNCTION lane_fold(const Cell* cell, T value, bool should_try = true) : total_(value) {
     if (!should_try || !detail::is_worth_folding<Lanes, When>(cell)) return;
     // The mask is read right here, in code that serves one operation on one type. In a shared
     // helper, a build without inlining could bring the lanes of an add and of a max together. The
     // lanes that meet may come from several guesses, but all of them chose to fold.
     met_ = {Lanes::active(), Lanes::id()};
     links_.leader = met_.id;
-    const cell_key key = detail::key_of(cell, stride);
+    const cell_key key = detail::key_of(cell);
     constexpr bool is_hasty = When == folding::always;
     has_groups_ = detail::gather<Form, is_hasty, Returns>(met_, key, total_, links_);
   }

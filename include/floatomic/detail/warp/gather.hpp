@@ -30,7 +30,7 @@ FLOATOMIC_FUNCTION bool can_fold(meeting<Lanes> met, cell_key key,
   if constexpr (Form::can_overflow) {
     if (met.any(Form::is_too_large(value))) return false;
   }
-  return detail::agree_on_rest<T>(met, key);
+  return met.agree_on(key.rest);
 }
 
 template <class Form, class Lanes, class T>
@@ -74,14 +74,14 @@ FLOATOMIC_FUNCTION bool gather_any_lanes(meeting<Lanes> met, cell_key key, T& va
   return detail::gather_groups<Form>(met, found, key, value, links);
 }
 
-// For a min or max whose lanes all have one cell. It has no rows, and so no stride.
+// For a min or max whose lanes all have one cell.
 template <class Form, class Lanes, class T>
 FLOATOMIC_FUNCTION bool gather_by_election([[maybe_unused]] meeting<Lanes> met,
                                            [[maybe_unused]] cell_key key,
                                            [[maybe_unused]] const T& value,
                                            [[maybe_unused]] group_links& links) {
   if constexpr (Form::has_keys && Lanes::reduces) {
-    if (met.agree_on(key.rest << 32 | key.low)) {
+    if (met.agree_on(word64{key.rest} << 32 | key.low)) {
       met.sync();
       links = detail::elect_winner<Form>(met, value);
       return true;

@@ -24,7 +24,7 @@ namespace floatomic::detail {
 // Only the low words are compared lane by lane. No groups form unless the rest is the same in all.
 struct cell_key {
   std::uint32_t low;
-  word64 rest;
+  std::uint32_t rest;
   unsigned cell_size;
 
   template <class Value>
@@ -33,19 +33,11 @@ struct cell_key {
   }
 };
 
-// `stride` tells apart rows that begin at one cell.
 template <class Cell>
-FLOATOMIC_FUNCTION cell_key key_of(const Cell* cell, std::uint32_t stride = 0) {
+FLOATOMIC_FUNCTION cell_key key_of(const Cell* cell) {
   const word64 address = reinterpret_cast<std::uintptr_t>(cell);
-  return {static_cast<std::uint32_t>(address), address >> 32 | word64{stride} << 32, sizeof(Cell)};
-}
-
-// Whether the lanes' keys differ in no more than their low words.
-template <class Value, class Lanes>
-FLOATOMIC_FUNCTION bool agree_on_rest(meeting<Lanes> met, cell_key key) {
-  // A single cell has no stride, and half the bits are compared sooner.
-  return key.names_row<Value>() ? met.agree_on(key.rest)
-                                : met.agree_on(static_cast<std::uint32_t>(key.rest));
+  return {static_cast<std::uint32_t>(address), static_cast<std::uint32_t>(address >> 32),
+          sizeof(Cell)};
 }
 
 // A lane's place in its group, which is a list that ends at the leader. An elected leader

@@ -3,8 +3,6 @@
 
 #include <floatomic/detail/atomic/update/per_member.hpp>
 
-#include <cstdint>
-
 // The short way for the commonest update on a GPU: a native float add in global memory.
 //
 // It folds lanes as lane_fold does (warp/fold.hpp), but a full warp makes no guess: an add always
@@ -13,7 +11,7 @@
 namespace floatomic::detail {
 
 template <class Call>
-struct issue_global_add {
+struct commit_in_global {
   template <class Number>
   FLOATOMIC_FUNCTION Number operator()(Number* cell, Number value) const {
     return detail::commit_by<plan_of<Call, Number>().in_global, Call>(
@@ -29,46 +27,43 @@ FLOATOMIC_FUNCTION Number add_in_global(Number* cell, Number value) {
     group_links links{met.nobody(), met.id};
     // Leaving early keeps a double's kernel to 32 registers, the most at which a GPU runs full.
     if (!detail::gather<form, true, Call::returns>(met, detail::key_of(cell), value, links))
-      return issue_global_add<Call>{}(cell, value);
-    const Number found = links.leader == met.id ? issue_global_add<Call>{}(cell, value) : value;
+      return commit_in_global<Call>{}(cell, value);
+    const Number found = links.leader == met.id ? commit_in_global<Call>{}(cell, value) : value;
     return detail::hand_out_old_values<form, Call::returns>(met, links, value, found);
   });
 }
 
-// The same for a row of cells, `stride` apart: a struct's members, or a row of an array.
+// The same for a struct's members, as a row of cells.
 template <class Call, class Member, int Count>
-FLOATOMIC_FUNCTION pack<Member, Count> add_row_in_global(Member* first, std::uint32_t stride,
+FLOATOMIC_FUNCTION pack<Member, Count> add_row_in_global(Member* first,
                                                          pack<Member, Count> values) {
   using row = pack<Member, Count>;
   using lanes = typename Call::primitives::lanes;
   using form = form_for<Call, row>;
   constexpr bool transposes = plan_of<Call, row>().takes == strategy::transposed;
   constexpr bool has_vectors = plan_of<Call, row>().in_global == writing::vector_add;
-  const cell_key key = detail::key_of(first, stride);
+  const cell_key key = detail::key_of(first);
   return detail::meet<lanes>([&](meeting<lanes> met) {
     group_links links{met.nobody(), met.id};
-    const bool will_transpose = transposes && !met.any(stride != 1);
     // A transposed row is one request, so lanes that have parted fold it as seldom as a single
     // cell.
-    const bool has_groups =
-        (!will_transpose || met.is_full() || detail::repeat_often(met, key.low)) &&
-        detail::gather<form, true, Call::returns>(met, key, values, links);
+    const bool has_groups = (!transposes || met.is_full() || detail::repeat_often(met, key.low)) &&
+                            detail::gather<form, true, Call::returns>(met, key, values, links);
     const bool leads = links.leader == met.id;
     if constexpr (transposes) {
       constexpr int few_rows =
           6;  // Memory serves these sooner than the lanes could share them out.
-      if (will_transpose && lanes::count(met.voters(leads)) > few_rows) {
-        detail::transpose_and_add(met, leads ? first : nullptr, values, issue_global_add<Call>{});
+      if (lanes::count(met.voters(leads)) > few_rows) {
+        detail::transpose_and_add(met, leads ? first : nullptr, values, commit_in_global<Call>{});
         return values;
       }
     }
     row found = values;
-    if (leads && has_vectors && stride == 1) {
-      if constexpr (has_vectors)
-        detail::add_in_vectors<Call>(Call::primitives::in_global(first), found);
+    if constexpr (has_vectors) {
+      if (leads) detail::add_in_vectors<Call>(Call::primitives::in_global(first), found);
     } else if (leads) {
       for (int i = 0; i < Count; ++i)
-        found.at[i] = issue_global_add<Call>{}(first + i * std::int64_t{stride}, found.at[i]);
+        found.at[i] = commit_in_global<Call>{}(first + i, found.at[i]);
     }
     return has_groups ? detail::hand_out_old_values<form, Call::returns>(met, links, values, found)
                       : found;

@@ -15,7 +15,7 @@ FLOATOMIC_FUNCTION void update_part(Member* cells, Member* values) {
   bool is_done = false;
   if constexpr (plan_of<Call, pack<Member, Count>>().has_global_add) {
     is_done = Call::primitives::is_global(cells);
-    if (is_done) part = detail::add_row_in_global<Call>(cells, 1, part);
+    if (is_done) part = detail::add_row_in_global<Call>(cells, part);
   }
   if (!is_done)
     part = detail::update_per_member<Call>(reinterpret_cast<pack<Member, Count>*>(cells), part);

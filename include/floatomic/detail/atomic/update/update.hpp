@@ -72,7 +72,7 @@ FLOATOMIC_OUT_OF_LINE FLOATOMIC_FUNCTION auto add_anywhere(T* cell, T value) {
     value = detail::add_in_global<Call>(cell, value);
   } else {
     detail::copy_bytes(value,
-                       detail::add_row_in_global<Call>(detail::first_number(cell), 1,
+                       detail::add_row_in_global<Call>(detail::first_number(cell),
                                                        detail::from_bytes<members_of<T>>(value)));
   }
   if constexpr (Call::returns) return value;
@@ -95,6 +95,14 @@ FLOATOMIC_FUNCTION T update(T* cell, T value) {
   } else if constexpr (Returns) {
     return detail::add_anywhere<Call>(cell, value);
   } else {
+    if constexpr (is_number<T>) {
+      // Lanes that have parted take long to look for shared cells, and seldom find any.
+      using P = typename Call::primitives;
+      if (__builtin_expect(P::is_small_grid(), 0)) {
+        if (P::lanes::active() != ~typename P::lanes::mask{0} && P::is_global(cell))
+          return commit_in_global<Call>{}(cell, value);
+      }
+    }
     detail::add_anywhere<Call>(cell, value);
     return value;
   }

@@ -33,9 +33,9 @@ struct half_accumulator : value_accumulator<add_op, float, S, Library> {
   }
 
   template <class By>
-  FLOATOMIC_INLINED void add(std::int64_t offset, const T& x, std::uint32_t tile) const {
-    if (halves.data != nullptr) return halves.template add<By>(offset, x, 0);
-    in_floats::template add<By>(offset, detail::widened(x), tile);
+  FLOATOMIC_INLINED void add(std::int64_t offset, const T& x, sending how) const {
+    if (halves.data != nullptr) return halves.template add<By>(offset, x, {});
+    in_floats::template add<By>(offset, detail::widened(x), how);
   }
 
   template <class By, class HasRoom>

@@ -29,7 +29,7 @@ struct reproducible_accumulator {
   using total = pack<bin_total, reals>;
   using private_cell = pack<floating_bins<real>, reals>;
   using shared_word = word64;
-  using tile_number = void;
+  using sent_number = void;
   static constexpr bool can_fail = true;
   static constexpr word64 no_bound = float_format<real>::infinity;
 
@@ -47,7 +47,7 @@ struct reproducible_accumulator {
   }
 
   template <class By>
-  FLOATOMIC_INLINED void add(std::int64_t offset, const T& x, std::uint32_t /*tile*/) const {
+  FLOATOMIC_INLINED void add(std::int64_t offset, const T& x, sending /*how*/) const {
     for (int m = 0; m < reals; ++m) cells.add(offset * reals + m, term_of<By>(x, m));
   }
 

@@ -2,7 +2,11 @@
 #pragma once
 
 #include <floatomic/detail/atomic/update/locks.hpp>
+#include <floatomic/detail/scatter/senders/direct.hpp>
+
+#if defined(FLOATOMIC_PASS_GPU)
 #include <floatomic/detail/scatter/senders/send.hpp>
+#endif
 
 #include <cstddef>
 #include <cstdint>
@@ -17,6 +21,10 @@
 // *blank*, and leaves the View alone: even adding -0 would change the bits of a NaN or flush a
 // subnormal.
 namespace floatomic::detail {
+
+template <class Op, class S, class T>
+FLOATOMIC_INLINED bool send(sending how, T* cell,
+                            const T& value);  // The host is spared its header.
 
 // How an update reaches its cell.
 enum class route : unsigned {
@@ -72,10 +80,9 @@ struct value_accumulator {
   // Whether it has a status, and spills from private cells.
   static constexpr bool can_fail = false;
 
-  // A tile's own code knows no policy.
-  using tile_number =
-      std::conditional_t<std::is_same_v<Op, add_op> && std::is_same_v<S, detail::settings<>>,
-                         typename tile_numbers<T>::type, void>;
+  // A policy may ask for an order or a scope that senders would not keep.
+  using sent_number =
+      std::conditional_t<std::is_same_v<S, detail::settings<>>, number_sent_for<Op, T>, void>;
 
   // The struct tells the compiler that an update leaves the members of the user's functor alone.
   struct private_cell {
@@ -103,32 +110,11 @@ struct value_accumulator {
   }
 
   template <class By>
-  FLOATOMIC_INLINED void add(std::int64_t offset, const T& x,
-                             [[maybe_unused]] std::uint32_t tile) const {
-    if constexpr (!std::is_void_v<tile_number> && active_primitives<S>::has_tiles) {
-      add_row(offset, 1,
-              pack<T, 1>{{std::is_same_v<By, sub_op> ? sub_op::substitute_operand(x) : x}}, tile);
-    } else {
-      T* const cell = data + offset;
-      bool has_neighbour = false;
-      if constexpr (is_half<T>) {
-        const std::int64_t neighbour = offset + (detail::offset_in_word(cell) == 0 ? 1 : -1);
-        has_neighbour = 0 <= neighbour && neighbour < gapless_cells;
-      }
-      if constexpr (!std::is_same_v<if_coarse<S>, S>) {
-        if (is_coarse)
-          return detail::update_beside<By, if_coarse<S>, Library>(has_neighbour, cell, x);
-      }
-      detail::update_beside<By, S, Library>(has_neighbour, cell, x);
+  FLOATOMIC_INLINED void add(std::int64_t offset, const T& x, sending how) const {
+    if constexpr (!std::is_same_v<if_coarse<S>, S>) {
+      if (is_coarse) return add_under<By, if_coarse<S>>(offset, x, how);
     }
-  }
-
-  template <int Count>
-  FLOATOMIC_INLINED void add_row(std::int64_t offset, std::int64_t stride,
-                                 const pack<T, Count>& values, std::uint32_t tile) const {
-    detail::by_grain<S>(is_coarse, [&](auto how) {
-      detail::send<decltype(how)>(data, offset, stride, values, tile);
-    });
+    add_under<By, S>(offset, x, how);
   }
 
   FLOATOMIC_FUNCTION total read(std::int64_t offset) const { return data[offset]; }
@@ -218,6 +204,22 @@ struct value_accumulator {
   }
 
  private:
+  template <class By, class Under>
+  FLOATOMIC_INLINED void add_under(std::int64_t offset, const T& x,
+                                   [[maybe_unused]] sending how) const {
+    T* const cell = data + offset;
+    if constexpr (!std::is_void_v<sent_number> && active_primitives<S>::has_senders) {
+      const T operand = std::is_same_v<By, sub_op> ? sub_op::substitute_operand(x) : x;
+      if (detail::send<Op, Under>(how, cell, operand)) return;
+    }
+    bool has_neighbour = false;
+    if constexpr (is_half<T>) {
+      const std::int64_t neighbour = offset + (detail::offset_in_word(cell) == 0 ? 1 : -1);
+      has_neighbour = 0 <= neighbour && neighbour < gapless_cells;
+    }
+    detail::update_beside<By, Under, Library>(has_neighbour, cell, x);
+  }
+
   static __attribute__((noinline)) private_cell* merged(const stretch* parts, int part_count,
                                                         stretch whole, T untouched, void* room) {
     auto* const totals = static_cast<private_cell*>(room);

@@ -89,8 +89,8 @@ struct end_sum {
 
 // `kept` are the reducers so far that Kokkos is to serve. The others have yet to be looked at.
 template <bool GetsFinal, class Execution, class Functor, class... Kept>
-block_plan reduce_apart(const std::string& label, const Execution& execution,
-                        const Functor& functor, const std::tuple<Kept...>& kept) {
+launch_report reduce_apart(const std::string& label, const Execution& execution,
+                           const Functor& functor, const std::tuple<Kept...>& kept) {
   return std::apply(
       [&](const Kept&... each) {
         return detail::launch<(sizeof...(Kept) > 0)>(label, execution, functor, each...);
@@ -100,9 +100,9 @@ block_plan reduce_apart(const std::string& label, const Execution& execution,
 
 template <bool GetsFinal, class Execution, class Functor, class... Kept, class Reducer,
           class... Others>
-block_plan reduce_apart(const std::string& label, const Execution& execution,
-                        const Functor& functor, const std::tuple<Kept...>& kept,
-                        const Reducer& reducer, const Others&... others) {
+launch_report reduce_apart(const std::string& label, const Execution& execution,
+                           const Functor& functor, const std::tuple<Kept...>& kept,
+                           const Reducer& reducer, const Others&... others) {
   using Sum = value_in<Reducer>;
   using Space = typename Execution::execution_space;
   if constexpr (!is_exact_sum<Sum>) {
@@ -114,14 +114,14 @@ block_plan reduce_apart(const std::string& label, const Execution& execution,
         Kokkos::view_alloc(space, std::string("floatomic::reproducible::sum")));
     using kernel = with_own_sum<Execution, Functor, Sum, sizeof...(Kept), value_in<Kept>...,
                                 value_in<Others>...>;
-    const block_plan plan =
+    const launch_report report =
         reduce_apart<false>(label, execution, kernel(shared.data(), functor), kept, others...);
     Kokkos::parallel_for(
         "floatomic::reproducible::end", long_range<Space>(space, 0, 1),
         end_sum<Functor, typename Execution::work_tag, Sum, GetsFinal>{shared.data(), functor});
     Kokkos::deep_copy(space, reducer.view(), shared);
     space.fence();
-    return plan;
+    return report;
   }
 }
 
@@ -131,8 +131,8 @@ inline constexpr std::size_t widest_gpu_reduction =
     is_numbered<Execution> && !is_range<Execution> ? 0 : 1400;
 
 template <class Execution, class Functor, class... Results>
-block_plan reduce(const std::string& label, const Execution& execution, const Functor& functor,
-                  Results&&... results) {
+launch_report reduce(const std::string& label, const Execution& execution, const Functor& functor,
+                     Results&&... results) {
   constexpr bool is_lone_and_bare = sizeof...(Results) == 1 && !(is_a_reducer<Results> || ...);
   if constexpr (!has_exact_sum<Results...>) {
     return detail::launch<true>(label, execution, functor, std::forward<Results>(results)...);
@@ -142,10 +142,10 @@ block_plan reduce(const std::string& label, const Execution& execution, const Fu
                                                   detail::as_reducer(results)...);
   } else if constexpr (is_lone_and_bare) {
     // A View keeps the functor's own init, join and final in play, and passes the guard.
-    const block_plan plan =
+    const launch_report report =
         detail::launch<true>(label, execution, functor, detail::as_reducer(results).view()...);
     if ((is_exact_sum<std::decay_t<Results>> && ...)) execution.space().fence();
-    return plan;
+    return report;
   } else {
     return detail::launch<true>(label, execution, functor, detail::as_reducer(results)...);
   }

@@ -93,6 +93,11 @@ template <class... Traits>
 inline constexpr bool is_range<Kokkos::RangePolicy<Traits...>> = true;
 
 template <class Execution>
+inline constexpr bool has_teams = false;
+template <class... Traits>
+inline constexpr bool has_teams<Kokkos::TeamPolicy<Traits...>> = true;
+
+template <class Execution>
 using numbered_type = decltype(detail::numbered(std::declval<Execution>()));
 
 template <class Execution>

@@ -2,11 +2,12 @@
 #pragma once
 
 #include <floatomic/detail/scatter/destination.hpp>
-#include <floatomic/detail/scatter/storage/private_cells.hpp>
+#include <floatomic/detail/scatter/launch/planner.hpp>
+#include <floatomic/detail/scatter/storage/launch_cells.hpp>
 
-#include <algorithm>
 #include <atomic>
 #include <cstdint>
+#include <exception>
 #include <memory>
 #include <utility>
 #include <vector>
@@ -22,39 +23,58 @@ namespace floatomic::detail {
 // On the host only sums of halves have anything to gain, so until one exists nothing is searched.
 FLOATOMIC_ONE_FOR_ALL_LIBRARIES std::atomic<bool> has_sums_of_halves{false};
 
+// Only CUDA and HIP can time a kernel without waiting for it.
+#if defined(KOKKOS_ENABLE_CUDA) || defined(KOKKOS_ENABLE_HIP)
+template <class Space>
+inline constexpr bool chooses_senders = !runs_on_host<Space>;
+#else
+template <class Space>
+inline constexpr bool chooses_senders = false;
+#endif
+
+// What the updates of the first array that was found went through.
+struct launch_report {
+  const void* first_array = nullptr;
+  scatter_method method = scatter_method::atomics;
+};
+
 template <class Space>
 class scatter_search;
 
 template <class Accumulator, int Rank, class Space>
 struct findable : destination<Accumulator, Rank> {
   using base = destination<Accumulator, Rank>;
+  static constexpr bool has_halves =
+      sums_halves<typename Accumulator::operation, typename Accumulator::value_type>;
+  static constexpr bool has_senders =
+      chooses_senders<Space> && !std::is_void_v<typename Accumulator::sent_number>;
 
   scatter_options options;
-  bool wants_floats = false;  // For halves that are updated in place.
+  bool is_in_place = false;  // Whether a team could read its updates, after a barrier.
 
   findable() = default;
-  explicit findable(const base& to) : base(to) {}
   findable& operator=(const findable&) = default;
   ~findable() = default;
 
+  explicit findable(const base& to, bool in_place = false) : base(to), is_in_place(in_place) {
+    // nvcc builds only the kernels that its pass for the GPU sees, and that pass skips `meet`
+    // below.
+    if constexpr (has_halves || has_senders)
+      static_cast<void>(&scatter_search<Space>::template meet<Accumulator, Rank>);
+    if (has_halves && in_place) has_sums_of_halves = true;
+  }
+
   template <class OtherSpace>
   KOKKOS_FUNCTION findable(const findable<Accumulator, Rank, OtherSpace>& other)
-      : base(other), options(other.options), wants_floats(other.wants_floats) {}
+      : base(other), options(other.options), is_in_place(other.is_in_place) {}
 
   KOKKOS_FORCEINLINE_FUNCTION findable(const findable& other)
-      : base(other), options(other.options), wants_floats(other.wants_floats) {
+      : base(other), options(other.options), is_in_place(other.is_in_place) {
 #if defined(FLOATOMIC_PASS_HOST)
-    if constexpr (!runs_on_host<Space> || is_half<typename Accumulator::value_type>) {
+    if constexpr (has_halves || has_senders) {
       if (auto* const search = scatter_search<Space>::running) search->meet(*this);
     }
 #endif
-  }
-
-  // nvcc builds only the kernels that its pass for the GPU sees, and that pass skips `meet` above.
-  void ask_for_floats() {
-    static_cast<void>(&scatter_search<Space>::template meet<Accumulator, Rank>);
-    wants_floats = true;
-    has_sums_of_halves = true;
   }
 };
 
@@ -63,118 +83,138 @@ class scatter_search {
  public:
   static inline thread_local scatter_search* running = nullptr;
 
-  explicit scatter_search(const Space& space) : space_(space) {}
+  // The first copy fills in the arrays, and a second one follows the plan.
+  kernel_facts kernel;
+  kernel_plan plan;
 
-  // The arrays that were found, and could have a tile.
-  const tile_request* requests() const { return requests_; }
-  int request_count() const { return request_count_; }
+  scatter_search(const Space& space, bool has_teams) : space_(space), has_teams_(has_teams) {}
 
-  // A copy whose scatters use the tiles of the plan.
   template <class Functor>
-  Functor copy(const Functor& functor, const block_plan& plan) {
+  Functor copy(const Functor& functor) {
     struct stop {
       scatter_search* earlier;
       ~stop() { running = earlier; }
     };
-    plan_ = &plan;
     const stop at_end{std::exchange(running, this)};
     return functor;
   }
 
   template <class Accumulator, int Rank>
   void meet(findable<Accumulator, Rank, Space>& to) {
-    to.holds_rows = true;
-    if constexpr (sums_halves<typename Accumulator::operation, typename Accumulator::value_type>) {
-      if (to.wants_floats && to.cells.halves.data != nullptr) give_floats(to);
+    using found = findable<Accumulator, Rank, Space>;
+    if constexpr (found::has_halves) {
+      if (to.is_in_place && !has_teams_ && to.cells.halves.data != nullptr) give_floats(to);
     }
-    if constexpr (!runs_on_host<Space> && !std::is_void_v<typename Accumulator::tile_number>)
-      to.tile = find_tile(to);
+    if constexpr (found::has_senders) {
+      const int i = number_of(describe(to));
+      if (i < 0) return;
+      if constexpr (!found::has_halves) {
+        if (plan.copies[i] > 0 && !give_copies(to, i)) return;
+      }
+      to.how = plan.blocks.parts[i].how;
+      plan.blocks.parts[i].array = to.cells.data;
+    }
   }
 
-  // After the kernel.
-  void finish() const {
-    for (const auto& one : floats_) one->finish(space_);
+  // Runs the kernel, between clearing and finishing the cells that stand in for its arrays.
+  template <class Launch>
+  void around(const Launch& launch) const {
+    for (const auto& one : cells_) one->clear(space_);
+    launch();
+    for (const auto& one : cells_) one->finish(space_);
+  }
+
+  launch_report report() const {
+    if (plan.is_whole[0] || plan.copies[0] > 0)
+      return {kernel.arrays[0].data, scatter_method::private_copies};
+    const bool has_tile = plan.blocks.parts[0].how.kind == sender::tile;
+    return {kernel.arrays[0].data,
+            has_tile ? scatter_method::private_pages : scatter_method::atomics};
   }
 
  private:
-  struct any_floats {
-    virtual ~any_floats() = default;
-    virtual void finish(const Space& space) const = 0;
-  };
-
+  // Two copies of a ScatterView share their cells, so that their halves too are rounded once. Null
+  // if others stand in for that address, and `may_add` is false.
   template <class Accumulator, int Rank>
-  struct floats_for : any_floats {
-    using array = cell_array<typename Accumulator::value_type, Rank>;
-
-    array halves;
-    private_cells<Accumulator, Rank> cells;
-
-    // The accessor knows which index of the View has a stride of 1, so that must stay true.
-    floats_for(const Space& space, const array& view)
-        : halves(view),
-          cells(space, "floatomic::scatter::floats", view.shape,
-                view.shape.strides[view.shape.length - 1] == 1 ? packing::row_major
-                                                               : packing::column_major,
-                0) {}
-
-    void finish(const Space& space) const override { detail::finish(space, cells, halves); }
-  };
-
-  // Two copies of a ScatterView share their floats, so that their sums too are rounded once.
-  template <class Accumulator, int Rank>
-  void give_floats(findable<Accumulator, Rank, Space>& to) {
-    using floats = floats_for<Accumulator, Rank>;
-    const typename floats::array halves{to.cells.halves.data, to.shape};
-    for (std::size_t i = 0;; ++i) {
-      if (i == floats_.size()) floats_.push_back(std::make_unique<floats>(space_, halves));
-      const auto* const one = dynamic_cast<const floats*>(floats_[i].get());
-      if (one != nullptr && one->halves.data == halves.data &&
-          one->halves.shape.is_indexed_like(halves.shape))
-        return void(static_cast<destination<Accumulator, Rank>&>(to) = one->cells.to());
+  auto* cells_for(const cell_array<typename Accumulator::value_type, Rank>& array, packing order,
+                  std::uint32_t copies, bool may_add) {
+    using cells = launch_cells<Accumulator, Rank, Space>;
+    bool is_taken = false;
+    for (const auto& one : cells_) {
+      if (one->stands_for != array.data) continue;
+      auto* const known = dynamic_cast<cells*>(one.get());
+      if (known != nullptr && known->original().shape.is_indexed_like(array.shape)) return known;
+      is_taken = !may_add;
     }
+    if (!is_taken) cells_.push_back(std::make_unique<cells>(space_, array, order, copies));
+    return is_taken ? nullptr : static_cast<cells*>(cells_.back().get());
   }
 
-  // Gives its distance in the plan, or else 0, and then remembers that it could have one.
+  // The accessor may know which index of the View has a stride of 1, so that must stay true.
   template <class Accumulator, int Rank>
-  std::uint32_t find_tile(const findable<Accumulator, Rank, Space>& to) {
-    constexpr int members = tile_numbers<typename Accumulator::total>::count;
-    constexpr bool has_rows = Rank > 1 && is_float_or_double<typename Accumulator::value_type>;
-    tile_request request{{}, to.shape.span() * members, members, to.options};
-    if (to.cells.data == nullptr || request.span == 0 || request.span >= tile_layout::no_key)
-      return 0;
-    tile_layout& layout = request.layout;
-    layout.array = to.cells.data;
-    layout.kind = kind_of_number<typename Accumulator::tile_number>;
-    layout.is_coarse = to.cells.is_coarse;
-    if constexpr (has_rows) {
-      request.columns = to.shape.extents[Rank - 1];
-      layout.stride = static_cast<std::uint32_t>(to.shape.strides[Rank - 1]);
-    }
-    layout.width = static_cast<std::uint8_t>(std::min<std::int64_t>(request.columns, widest_row));
-    return find_tile(request);
+  void give_floats(destination<Accumulator, Rank>& to) {
+    const bool is_row_major = to.shape.strides[to.shape.length - 1] == 1;
+    to = cells_for<Accumulator, Rank>({to.cells.halves.data, to.shape},
+                                      is_row_major ? packing::row_major : packing::column_major, 1,
+                                      true)
+             ->to();
   }
 
-  // Copies of a ScatterView share a tile. Other arrays that start at the same address get none, as
-  // the plan tells its tiles apart by that.
-  std::uint32_t find_tile(const tile_request& request) {
-    const tile_layout& wanted = request.layout;
-    for (int i = 0; i < request_count_; ++i) {
-      const tile_layout& known = requests_[i].layout;
-      if (known.array != wanted.array) continue;
-      const bool is_same = requests_[i].span == request.span && known.kind == wanted.kind &&
-                           known.stride == wanted.stride && known.width == wanted.width;
-      const tile_layout* const planned = plan_->tile_for(wanted.array);
-      return is_same && planned != nullptr ? planned->distance : 0;
+  // Where the memory cannot be had, the kernel runs without.
+  template <class Accumulator, int Rank>
+  bool give_copies(destination<Accumulator, Rank>& to, int i) try {
+    const auto* const cells = cells_for<Accumulator, Rank>(
+        {to.cells.data, to.shape}, packing::row_major, plan.copies[i], false);
+    if (cells != nullptr) to = cells->to();
+    return cells != nullptr;
+  } catch (const std::exception&) {
+    plan.copies[i] = 0;
+    plan.blocks.parts[i].how = {};
+    return false;
+  }
+
+  template <class Accumulator, int Rank>
+  sent_array describe(const findable<Accumulator, Rank, Space>& to) const {
+    using total = typename Accumulator::total;
+    using number = typename Accumulator::sent_number;
+    constexpr std::size_t members = sizeof(total) / sizeof(number);
+    constexpr int last = shape<Rank>::length - 1;
+    static char type;
+    sent_array array;
+    array.data = to.cells.data;
+    array.type = &type;
+    array.span = static_cast<std::size_t>(to.shape.span()) * members;
+    array.number_bytes = sizeof(number);
+    array.line_words = line_words<typename Accumulator::operation, number>;
+    if (!to.has_halves) array.copy_bytes = detail::launch_copy_bytes<total>(to.shape);
+    array.row = (Rank > 1 ? static_cast<std::size_t>(to.shape.extents[last]) : 1) * members;
+    array.is_row_major = Rank < 2 || to.shape.strides[last] == 1;
+    array.may_wait = !has_teams_ || !to.is_in_place;
+    array.options = to.options;
+    return array;
+  }
+
+  // Its place among the kernel's arrays, or -1 if it has none. Copies of a ScatterView share one.
+  int number_of(const sent_array& array) {
+    if (array.data == nullptr || array.span == 0 ||
+        array.span * array.number_bytes > largest_sent_array ||
+        reinterpret_cast<std::uintptr_t>(array.data) % array.number_bytes != 0)
+      return -1;
+    for (int i = 0; i < kernel.array_count; ++i) {
+      const sent_array& known = kernel.arrays[i];
+      if (known.data != array.data) continue;
+      const bool is_same = known.type == array.type && known.span == array.span &&
+                           known.copy_bytes == array.copy_bytes && known.may_wait == array.may_wait;
+      return is_same ? i : -1;
     }
-    if (request_count_ < most_tiles) requests_[request_count_++] = request;
-    return 0;
+    if (kernel.array_count == most_sent_arrays) return -1;
+    kernel.arrays[kernel.array_count] = array;
+    return kernel.array_count++;
   }
 
   Space space_;
-  const block_plan* plan_ = nullptr;
-  tile_request requests_[most_tiles];
-  int request_count_ = 0;
-  std::vector<std::unique_ptr<any_floats>> floats_;
+  bool has_teams_;
+  std::vector<std::unique_ptr<any_launch_cells<Space>>> cells_;
 };
 
 }  // namespace floatomic::detail

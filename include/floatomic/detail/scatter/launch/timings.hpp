@@ -1,100 +1,203 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 #pragma once
 
-#include <floatomic/detail/scatter/launch/tile_planner.hpp>
+#include <floatomic/detail/scatter/launch/planner.hpp>
 
 #include <algorithm>
 #include <cmath>
 #include <utility>
 
-// Chooses between a kernel's certain and speculative plans, by how long its earlier calls took.
+// Chooses a kernel's way (methods.hpp), by how long its earlier calls took.
 //
-// Problem. Whether a tile pays depends on the indices, which only the kernel sees, and which
-// change as a simulation runs.
+// Problem. What pays depends on the indices, which only the kernel sees, and which change as a
+// simulation runs.
 //
-// Idea. Begin with the certain plan and time it, then try the other once, and keep the quicker. Go
-// on timing. When the time moves, the input has changed, so try the other again. Times arrive late,
-// since nothing waits for them, and until one does the plan in use stays.
+// Idea. In a *round*, each promising way gets one call, and the quickest so far is the one in use.
+// Then go on timing that. When its time moves, the input has changed, so start another round. Times
+// arrive late, since nothing waits for them, and until one does the way in use stays.
 //
-// Cost. A trial that loses. Each loss doubles the number of changes that the next trial waits for,
-// so an input that is merely noisy gets few of them.
+// Cost. The trials that lose. A round waits until the last one's loss is a small part of the time
+// since, and a change that brought no clear winner doubles the number of changes that it waits for.
 namespace floatomic::detail {
+
+struct first_choice {
+  way taken;
+  ways allowed;  // Later. There may be no other, if a trial could not pay for itself.
+};
+
+// What sizes alone say.
+inline first_choice first_way(const kernel_facts& kernel, ways allowed) {
+  const bool is_small = kernel.points < tuning::gpu::points_for_a_choice;
+  if (allowed == all_ways && is_small) return {way::folded, only(way::folded)};
+  if ((allowed & only(way::lasting_tile)) != 0 && planner(kernel, way::lasting_tile).is_certain())
+    return {way::lasting_tile, allowed & (only(way::lasting_tile) | only(way::tile_1))};
+  for (int i = 0; i < way_count; ++i) {
+    const auto one = static_cast<way>(i);
+    if ((allowed & only(one)) != 0 &&
+        (one == way::folded || planner(kernel, one).plan().served > 0))
+      return {one, is_small ? only(one) : allowed};
+  }
+  return {way::folded, only(way::folded)};
+}
 
 class timings {
  public:
   struct step {
-    tiling plan;
+    way taken;
     bool is_timed;
   };
 
-  explicit timings(bool is_tiled_loaded = false) : is_loaded_{false, is_tiled_loaded} {}
+  // The first way runs the first call.
+  timings(way first, ways allowed, bool are_blocks_loaded)
+      : allowed_(allowed),
+        in_use_(first),
+        is_loaded_{false, are_blocks_loaded, are_blocks_loaded} {}
 
   // Whether the next call should be timed.
-  bool is_due() const { return wants_trial_ || untimed_calls_left_ == 0; }
+  bool is_due() const { return untried_ != 0 || untimed_calls_left_ == 0; }
 
   // Says how to run the next call. `can_time` is false while the last time has yet to arrive.
-  step next(bool can_time) {
-    const tiling plan = can_time && wants_trial_ ? other() : in_use_;
-    // A kernel's first launch also loads it, so its time says nothing.
-    const bool is_warm = std::exchange(is_loaded_[plan == tiling::speculative ? 1 : 0], true);
-    const bool is_timed = can_time && is_warm && is_due();
+  step next(const kernel_facts& kernel, bool can_time) {
+    calls_since_round_ += 1;
     untimed_calls_left_ = std::max(0, untimed_calls_left_ - 1);
-    if (is_timed) is_trial_ = wants_trial_;
-    return {plan, is_timed};
+    const way taken = can_time ? choose(kernel) : in_use_;
+    // A kernel's first launch also loads it, so its time says nothing.
+    const bool is_warm = std::exchange(is_loaded_[kernel_for(taken)], true);
+    const bool is_timed = can_time && is_warm && is_due();
+    if (is_timed) timed_ = taken;
+    return {taken, is_timed};
   }
 
-  // The time of the last timed call, and that time for each call of the functor.
-  void record(double seconds, double seconds_a_point) {
-    if (is_trial_) {
-      judge_trial(seconds_a_point);
+  // The time of the last timed call.
+  void record(double seconds, std::int64_t points) {
+    const double each = seconds / static_cast<double>(points);
+    if (untried_ != 0) {
+      judge_trial(each);
     } else {
-      watch(seconds, seconds_a_point);
+      watch(each,
+            seconds < tuning::gpu::least_seconds || each < tuning::gpu::least_seconds_a_point);
     }
-    const double between_times = in_use_ == tiling::certain
-                                     ? tuning::gpu::seconds_between_certain_times
-                                     : tuning::gpu::seconds_between_other_times;
-    untimed_calls_left_ = static_cast<int>(between_times / std::max(seconds, 1e-6));
+    untimed_calls_left_ =
+        static_cast<int>(tuning::gpu::seconds_between_times / std::max(seconds, 1e-6));
   }
 
  private:
-  void watch(double seconds, double seconds_a_point) {
-    latest_ = seconds_a_point;
-    const bool has_changed = std::abs(latest_ - settled_) > settled_ * tuning::gpu::change;
-    if (has_changed && changes_ < patience_) ++changes_;
-    // An input can also change in a way that only the other plan would notice.
-    const bool is_overdue = in_use_ == tiling::speculative && --times_until_trial_ <= 0;
-    const bool is_unbeatable =
-        in_use_ == tiling::certain && (seconds < tuning::gpu::least_seconds ||
-                                       seconds_a_point < tuning::gpu::least_seconds_a_point);
-    wants_trial_ = (changes_ >= patience_ || is_overdue) && !is_unbeatable;
+  static constexpr ways recheck = 1U << way_count;  // Of the way in use when the round began.
+
+  // Kokkos' own, or one of ours.
+  static int kernel_for(way one) {
+    const sender kind = facts_of(one).sends;
+    return kind == sender::queue ? 1 : kind == sender::tile ? 2 : 0;
   }
 
-  tiling other() const {
-    return in_use_ == tiling::certain ? tiling::speculative : tiling::certain;
+  double& time_of(way one) { return times_[static_cast<int>(one)]; }
+
+  void watch(double each, bool is_unbeatable) {
+    const double settled = time_of(in_use_);
+    if (std::abs(each - settled) > settled * tuning::gpu::change) ++changes_;
+    const double calls_for_a_loss = changes_ >= patience_
+                                        ? tuning::gpu::calls_for_a_loss_after_a_change
+                                        : tuning::gpu::calls_for_a_loss;
+    if (is_unbeatable || (rounds_ > 0 && calls_since_round_ < calls_for_a_loss * loss_)) return;
+    follows_change_ = rounds_ > 0 && changes_ >= patience_;
+    std::fill(times_, times_ + way_count, 0);
+    time_of(in_use_) = each;
+    defender_ = in_use_;
+    untried_ = (allowed_ & ~only(in_use_)) | recheck;
+    loss_ = tuning::gpu::least_loss;
   }
 
-  void judge_trial(double seconds_a_point) {
-    const double speculative_share =
-        in_use_ == tiling::certain ? seconds_a_point / latest_ : latest_ / seconds_a_point;
-    const bool wins = (speculative_share < tuning::gpu::win) == (in_use_ == tiling::certain);
-    // One slow call can make the certain plan lose narrowly, so it gets a second chance at once.
-    wants_trial_ = wins && in_use_ == tiling::certain && speculative_share > tuning::gpu::clear_win;
-    times_until_trial_ = tuning::gpu::times_between_trials;
-    if (wins) in_use_ = other();
-    // The very first trial was not set off by a change, so losing it shows no noise.
-    patience_ = wins || settled_ == 0
-                    ? 1
-                    : std::min(2 * patience_, tuning::gpu::most_changes_before_a_trial);
-    if (wins) latest_ = seconds_a_point;
-    settled_ = latest_;
+  way choose(const kernel_facts& kernel) {
+    for (int i = 0; i < way_count && untried_ != 0; ++i) {
+      const auto one = static_cast<way>(i);
+      if ((untried_ & only(one)) != 0 && is_worth_a_trial(kernel, one)) return one;
+      untried_ &= ~only(one);
+    }
+    if (untried_ == 0) return in_use_;
+    // One slow call can make a way lose narrowly, so it gets a second chance.
+    if (defender_ != in_use_ && is_within(defender_, in_use_, tuning::gpu::near_best))
+      return defender_;
+    end_round();
+    return in_use_;
+  }
+
+  void judge_trial(double each) {
+    untried_ &= ~only(timed_);
+    loss_ += std::max(0.0, each / time_of(in_use_) - 1);
+    time_of(timed_) = each;
+    if (each < tuning::gpu::win * time_of(in_use_)) in_use_ = timed_;
+    if (timed_ == defender_) end_round();
+  }
+
+  void end_round() {
+    const bool was_noise = follows_change_ && is_within(defender_, in_use_, tuning::gpu::in_reach);
+    patience_ = was_noise ? std::min(2 * patience_, tuning::gpu::most_changes_before_a_round) : 1;
+    untried_ = 0;
     changes_ = 0;
+    calls_since_round_ = 0;
+    ++rounds_;
   }
 
-  tiling in_use_ = tiling::certain;
-  bool is_loaded_[2];
-  bool wants_trial_ = false, is_trial_ = false;
-  double settled_ = 0, latest_ = 0;  // The plan in use: at the last trial, and since.
-  int changes_ = 0, patience_ = 1, times_until_trial_ = 0, untimed_calls_left_ = 0;
+  // Whether one way was tried in this round, and took at most so many times as long as another.
+  bool is_within(way one, way other, double factor) {
+    return time_of(one) > 0 && time_of(one) <= factor * time_of(other);
+  }
+
+  bool is_worth_a_trial(const kernel_facts& kernel, way one) {
+    const kernel_plan plan = planner(kernel, one).plan();
+    if (plan.served == 0) return false;
+    if (allowed_ != all_ways) return true;
+    const double seconds = time_of(in_use_) * static_cast<double>(kernel.points);
+    if (static_cast<double>(plan.copied_bytes) > seconds * tuning::gpu::copied_bytes_a_second)
+      return false;
+    // With few blocks, the time of a single update counts, and that is longer in scratch memory.
+    if (rounds_ == 0 && plan.blocks.scratch_bytes > 0 &&
+        kernel.points < tuning::gpu::points_for_early_blocks)
+      return false;
+    return is_promising(one, kernel, plan);
+  }
+
+  // What the ways before it in this round say about one.
+  bool is_promising(way one, const kernel_facts& kernel, const kernel_plan& plan) {
+    using namespace tuning::gpu;
+    const auto trails = [&](way other, double most) { return is_within(other, in_use_, most); };
+    const auto beats = [&](way first, way second) {
+      return time_of(first) > 0 && !is_within(second, first, 1);
+    };
+    switch (one) {
+      case way::tile_4: return trails(way::tile_2, near_best);
+      case way::tile_8: return trails(way::tile_4, 1 / win) && beats(way::tile_4, way::tile_2);
+      case way::lasting_tile:
+        return plan.is_whole[0] || trails(way::tile_8, near_best) ||
+               (trails(way::tile_4, near_best) && !trails(way::folded, 2));
+      case way::large_tile_4: return trails(way::tile_4, near_best);
+      case way::tile_1: return trails(way::tile_2, in_reach) && beats(way::tile_2, way::tile_4);
+      case way::direct: return trails(way::folded, near_best);
+      case way::copied_queue: return trails(way::folded, most_for_a_queue);
+      case way::queue:
+        if (time_of(way::copied_queue) > 0) return trails(way::copied_queue, near_best);
+        // Few kernels have neighbouring updates along the first index.
+        return trails(way::folded, most_for_a_queue) &&
+               (rounds_ > 0 || kernel.arrays->is_row_major);
+      case way::second_copied_queue:
+      case way::third_copied_queue:
+        return trails(way::copied_queue, in_reach) && beats(way::copied_queue, way::queue);
+      case way::second_queue:
+      case way::third_queue:
+        return trails(way::queue, in_reach) && beats(way::queue, way::copied_queue);
+      case way::copy: return kernel.gpu.most_threads == 0 || trails(way::copied_queue, near_best);
+      default: return true;
+    }
+  }
+
+  ways allowed_, untried_ = 0;  // The second is 0 between rounds.
+  way in_use_, defender_ = way::folded, timed_ = way::folded;
+  bool is_loaded_[3];
+  double times_[way_count] = {};  // For a point, in the last round. 0 for a way that it left out.
+  double loss_ = 0;               // Of that round, in calls.
+  bool follows_change_ = false;
+  double calls_since_round_ = 0;
+  int rounds_ = 0, changes_ = 0, patience_ = 1, untimed_calls_left_ = 0;
 };
 
 }  // namespace floatomic::detail

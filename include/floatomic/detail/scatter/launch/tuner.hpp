@@ -1,54 +1,70 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 #pragma once
 
+#include <floatomic/detail/kokkos/loops.hpp>
 #include <floatomic/detail/kokkos/stopwatch.hpp>
+#include <floatomic/detail/scatter/launch/pins.hpp>
 #include <floatomic/detail/scatter/launch/timings.hpp>
 
 #include <algorithm>
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <mutex>
 #include <optional>
+#include <string>
 #include <tuple>
 
 // Remembers the timings of each kernel on a GPU, until Kokkos is finalised. They belong to the
 // kernel, so that a ScatterView that is made anew in each step still gains.
 namespace floatomic::detail {
 
-// Any address that stands for the code, the label's hash, the stream, and the logarithms of the
-// calls and the cells. Particles come and go, so sizes within a factor of 2 count as one.
-using kernel_key = std::tuple<const void*, std::size_t, const void*, int, int>;
+// Any address that stands for the code, the label's hash, the stream, the ways that are allowed,
+// and the logarithms of the points and the cells. Particles come and go, so sizes within a factor
+// of 2 count as one.
+using kernel_key = std::tuple<const void*, std::size_t, const void*, ways, int, int>;
 
 template <class Space>
 class tuner {
  public:
-  // Calls `launch(tiling)` once.
-  template <class Launch>
-  static void run(const Space& space, const kernel_key& key, std::int64_t calls,
-                  bool is_tiled_loaded, const Launch& launch) {
+  // Calls `launch(plan, start_clock)` once. That starts the clock when it has all its memory.
+  static void run(const Space& space, const void* code, const std::string& label,
+                  const kernel_facts& facts, bool are_blocks_loaded,
+                  callback<const kernel_plan&, callback<>> launch) {
+    const auto [first, allowed] = detail::first_way(facts, pins.of(label));
+    const auto launch_untimed = [&](way taken) { launch(planner(facts, taken).plan(), [] {}); };
+    if (allowed == only(first)) return launch_untimed(first);
+    const kernel_key key{code,
+                         std::hash<std::string>()(label),
+                         detail::stream_of(space),
+                         allowed,
+                         std::ilogb(static_cast<double>(facts.points)),
+                         std::ilogb(static_cast<double>(facts.arrays->span))};
     std::unique_lock<std::mutex> lock;
-    kernel* const own = find(key, is_tiled_loaded, lock);
-    if (own == nullptr) return launch(tiling::certain);
-    auto& [history, watch, timed_calls] = *own;
-    const bool may_ask = (timed_calls > 0 || history.is_due()) && watch.works_on(space);
-    if (may_ask && timed_calls > 0) {
-      if (const std::optional<double> seconds = watch.seconds()) {
-        history.record(*seconds, *seconds / static_cast<double>(timed_calls));
-        timed_calls = 0;
-      }
+    kernel* const own = find(key, timings(first, allowed, are_blocks_loaded), lock);
+    if (own == nullptr) return launch_untimed(first);
+    const bool may_ask =
+        (own->timed_points > 0 || own->history.is_due()) && own->watch.works_on(space);
+    if (may_ask && own->timed_points > 0) {
+      if (const std::optional<double> seconds = own->watch.seconds())
+        own->history.record(*seconds, std::exchange(own->timed_points, 0));
     }
-    const timings::step step = history.next(may_ask && timed_calls == 0);
-    const bool is_timed = step.is_timed && watch.start(space);
-    launch(step.plan);
-    if (is_timed && watch.stop(space)) timed_calls = calls;
+    const timings::step step = own->history.next(facts, may_ask && own->timed_points == 0);
+    bool is_timed = step.is_timed;
+    launch(planner(facts, step.taken).plan(),
+           [&] { is_timed = is_timed && own->watch.start(space); });
+    if (is_timed && own->watch.stop(space)) own->timed_points = facts.points;
   }
 
  private:
   struct kernel {
+    explicit kernel(const timings& fresh) : history(fresh) {}
+
     timings history;
     stopwatch<Space> watch;
-    std::int64_t timed_calls = 0;  // Not 0 while a time is on its way.
+    std::int64_t timed_points = 0;  // Not 0 while a time is on its way.
   };
 
   struct entry {
@@ -58,7 +74,7 @@ class tuner {
   };
 
   // Null if another host thread is launching that kernel. A new one replaces the oldest.
-  static kernel* find(const kernel_key& key, bool is_tiled_loaded,
+  static kernel* find(const kernel_key& key, const timings& fresh,
                       std::unique_lock<std::mutex>& lock) {
     constexpr std::size_t capacity = tuning::gpu::remembered_kernels;
     static std::mutex searching;
@@ -77,8 +93,7 @@ class tuner {
     if (!lock) return nullptr;
     if (is_new) {
       found->key = key;
-      found->known = std::make_unique<kernel>();
-      found->known->history = timings(is_tiled_loaded);
+      found->known = std::make_unique<kernel>(fresh);
     }
     return found->known.get();
   }

@@ -214,7 +214,7 @@ struct binned_cells {
   // The words are the library's, and so in global memory. The caller has folded already.
   static FLOATOMIC_FUNCTION word64 fetch_add(word64* word, std::int64_t amount) {
     using Call = update_call<add_op, typename S::template with<direct>, true>;
-    return issue_global_add<Call>{}(word, static_cast<word64>(amount));
+    return commit_in_global<Call>{}(word, static_cast<word64>(amount));
   }
 
   // The amount was added to a slot that held `old`.

@@ -1,67 +1,53 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 #pragma once
 
-#include <floatomic/detail/scatter/senders/direct.hpp>
-#include <floatomic/detail/scatter/senders/tile_layout.hpp>
-
-#if defined(FLOATOMIC_PASS_GPU)
+#include <floatomic/detail/scatter/senders/queue.hpp>
 #include <floatomic/detail/scatter/senders/tile.hpp>
-#endif
 
 #include <cstdint>
-#include <type_traits>
 
-// Chooses the sender for an add on a GPU. A new sender gets a branch in `send`.
+// Hands an update to the sender that the launch chose. A new sender gets a branch in `send`.
+//
+// A kernel may have dozens of updates. If the queue or the tile were inlined, nvcc would no longer
+// unroll a stencil's loops, even in Kokkos' own launch.
 namespace floatomic::detail {
 
-template <class Number, class S>
-class tile;  // The host is spared its header.
-
-// The numbers that a tile takes a T for. `type` is void if it cannot hold one.
-template <class T, class = void>
-struct tile_numbers {
-  using type = std::conditional_t<is_float_or_double<T>, T, void>;
-  static constexpr int count = 1;
-};
-template <class T>
-struct tile_numbers<T, std::enable_if_t<is_integer<T> && (sizeof(T) == 4 || sizeof(T) == 8)>> {
-  using type = typename word_with<sizeof(T)>::type;
-  static constexpr int count = 1;
-};
-template <class T>
-struct tile_numbers<T, std::enable_if_t<add_op::kind_of<T> == kind::memberwise &&
-                                        sub_op::kind_of<T> == kind::memberwise>> {
-  static constexpr int count = member_count<T>;
-  using type = std::conditional_t<is_float_or_double<member_of<T>> && count <= widest_row &&
-                                      sizeof(T) == sizeof(members_of<T>),
-                                  member_of<T>, void>;
-};
-
-template <class S, class Number, int Count>
-__attribute__((noinline)) FLOATOMIC_FUNCTION void send_to_tile(std::uint32_t distance,
-                                                               std::uint32_t offset,
-                                                               pack<Number, Count> values) {
-  tile<Number, S>(distance).add(offset, values);
+// A kernel of ours may be compiled for its queue or its tile alone, which saves it registers and
+// branches. Its launch then has that sender's number as a mark, and it tells the compiler so.
+// Another kernel that happens to have the mark is only slower.
+template <class S>
+FLOATOMIC_INLINED bool may_use(sender kind) {
+  const auto is_for = [](sender one) {
+    return active_primitives<S>::launch_mark() == static_cast<unsigned>(one);
+  };
+  return (kind == sender::queue || !is_for(sender::queue)) &&
+         (kind == sender::tile || !is_for(sender::tile));
 }
 
-// Adds a row of floats or doubles, or one cell of any type that a tile can hold. `tile` is the
-// distance of the array's tile, or 0. A kernel may have dozens of adds, so each sender is one call.
-// The choice is made here, where the compiler knows that it is the same in all lanes.
-template <class S, class T, int Count>
-FLOATOMIC_INLINED void send(T* array, std::int64_t offset, [[maybe_unused]] std::int64_t stride,
-                            const pack<T, Count>& values, [[maybe_unused]] std::uint32_t tile) {
-  if constexpr (active_primitives<S>::has_tiles) {
-    constexpr std::uint32_t count = tile_numbers<T>::count;
-    using numbers = pack<typename tile_numbers<T>::type, Count * count>;
-    if (tile != 0)
-      return detail::send_to_tile<S>(tile, static_cast<std::uint32_t>(offset) * count,
-                                     detail::from_bytes<numbers>(values));
+template <class Op, class S, class Number>
+FLOATOMIC_INLINED void send_number(sending how, Number* cell, Number value) {
+  if (detail::may_use<S>(sender::tile) && how.kind == sender::tile) {
+    return tile<Op, Number, S>::add(detail::place_of_part<S>(how.word), cell, value);
+  } else if (detail::may_use<S>(sender::queue) && how.kind == sender::queue) {
+    return queue<Op, Number, S>::add(how.word, cell, value);
+  } else if (detail::may_use<S>(sender::spread) && how.kind == sender::spread) {
+    const auto copy =
+        static_cast<std::uint32_t>(active_primitives<S>::block_in_grid()) % spread_copies;
+    cell = reinterpret_cast<Number*>(reinterpret_cast<char*>(cell) + copy * how.word);
   }
-  if constexpr (Count == 1) {
-    detail::update<add_op, false, S>(array + offset, values.at[0]);
-  } else {
-    detail::add_row<S>(array + offset, stride, values);
-  }
+  detail::send_directly<Op, S>(cell, value);
+}
+
+// False if the update is to be an ordinary atomic.
+template <class Op, class S, class T>
+FLOATOMIC_INLINED bool send(sending how, T* cell, const T& value) {
+  if (detail::may_use<S>(sender::folded) && how.kind == sender::folded) return false;
+  using number = number_sent_for<Op, T>;
+  constexpr int members = sizeof(T) / sizeof(number);
+  const auto numbers = detail::from_bytes<pack<number, members>>(value);
+  for (int m = 0; m < members; ++m)
+    detail::send_number<Op, S>(how, reinterpret_cast<number*>(cell) + m, numbers.at[m]);
+  return true;
 }
 
 }  // namespace floatomic::detail

@@ -2,236 +2,111 @@
 #pragma once
 
 #include <floatomic/detail/scatter/senders/direct.hpp>
-#include <floatomic/detail/scatter/senders/tile_layout.hpp>
+#include <floatomic/detail/scatter/senders/tile_cells.hpp>
 
 #include <cstdint>
-#include <type_traits>
 
-// The sender that adds on chip first, in a tile of the block's scratch memory.
+// The sender that combines on chip first, in a tile of the block's scratch memory.
 //
 // Problem. Hot cells, and the cells that neighbouring particles or elements share, each get many
 // atomics, and all of them queue up in the L2 cache.
 //
-// Idea. The block keeps partial sums, and drains them into the array with one atomic each.
-//  - A dense tile has a slot for every cell of a small array, in several copies if there is room.
-//  - A hashed tile serves an array of any size. An entry is a key, the offset of a row's first
-//  cell,
-//    and slots for that row. A row may use either entry of its bucket, and claims a free one by
-//    CAS. If others have both, it misses, and goes straight to the array. Once misses are many, the
-//    block drains the tile and starts afresh. Rows that are close in the array get buckets that are
-//    close, so that draining too shares requests to memory.
+// Idea. The block keeps partial totals, and at its end drains them into the array. The tile has
+// lines of eight neighbouring cells. A hash gives each line of the array one of them, which it
+// claims by CAS. If another has that, the update misses, and goes straight to the array. Where the
+// whole array fits, the hash is one under which none misses, and a tiny array fits several times.
 //
 // Invariants.
-//  - Barriers separate clearing, adding and draining. Between two drains a key is set at most once,
-//    so a thread that has found its key may add to the entry at leisure.
-//  - Each value goes to one slot or to the array, and each slot to the array once. Entries may
-//    overlap, and one key may be in none: the array's own atomics bring them together.
+//  - Barriers separate clearing, adding and draining. A key is set at most once, so a thread that
+//    has found its key may add to the line at leisure.
+//  - Each value goes to one cell of the tile or to the array, and each cell to the array once.
 //
-// Cost. Each block clears and drains every slot, and a hashed tile looks up each row. It loses
-// where a block seldom updates a cell twice.
+// Cost. Each block clears and drains every cell. Instructions, and not memory, set the speed, so an
+// update takes no look at the other lanes and no second try at a line. It loses where a block
+// seldom updates a cell twice.
 namespace floatomic::detail {
 
 template <class S>
-FLOATOMIC_FUNCTION tile_layout* tile_at(std::uint32_t distance) {
-  return reinterpret_cast<tile_layout*>(active_primitives<S>::scratch_end() - distance);
+FLOATOMIC_INLINED tile_header& tile_at(std::uint32_t place) {
+  return *static_cast<tile_header*>(active_primitives<S>::scratch_at(place));
 }
 
-// A view of one tile. Number is a float, a double or an unsigned word, and S is the settings of an
-// update of the array.
-template <class Number, class S>
+template <class Op, class Number, class S>
 class tile {
  public:
-  // The layout stays in the scratch memory, as a copy would cost every kernel eight registers.
-  FLOATOMIC_FUNCTION explicit tile(std::uint32_t distance)
-      : layout_(*tile_at<S>(distance)),
-        slots_(reinterpret_cast<Number*>(tile_at<S>(distance) + 1)) {}
-
-  // Adds a row that is no wider than the layout says.
-  template <int Count>
-  FLOATOMIC_FUNCTION void add(std::uint32_t offset, pack<Number, Count> values) const {
-    if (layout_.is_dense()) {
-      add_to_dense(offset, values);
-    } else {
-      add_to_hashed(offset, values);
-    }
-  }
-
-  // Each of the block's threads calls the next three, with its own number.
-
-  FLOATOMIC_FUNCTION void clear(std::uint32_t thread, std::uint32_t threads) const {
-    for (std::uint32_t i = thread; i < layout_.slots(); i += threads) slots_[i] = blank();
-    forget_keys(thread, threads);
-  }
-
-  // Leaves a hashed tile's slots blank, but not its keys. A dense one is drained only at the end.
-  FLOATOMIC_FUNCTION void drain(std::uint32_t thread, std::uint32_t threads) const {
-    if (layout_.is_dense()) {
-      for (std::uint32_t offset = thread; offset < layout_.size; offset += threads) {
-        const Number* const copies = slots_ + layout_.dense_slot(offset);
-        Number total = blank();
-        // Each lane starts in another bank.
-        for (std::uint32_t i = 0; i < layout_.copies; ++i)
-          add_op::apply<S>(total, copies[(thread + i) & (layout_.copies - 1U)]);
-        flush(offset, total);
-      }
-      return;
-    }
-    for (std::uint32_t i = thread; i < layout_.slots(); i += threads) {
-      const std::uint32_t entry = i / layout_.width, column = i % layout_.width;
-      const std::uint32_t key = keys()[entry];
-      if (key == tile_layout::no_key) continue;
-      Number& slot = slots_[column * layout_.size + entry];
-      flush(key + column * layout_.stride, slot);
-      slot = blank();
-    }
-  }
-
-  FLOATOMIC_FUNCTION void forget_keys(std::uint32_t thread, std::uint32_t threads) const {
-    if (layout_.is_dense()) return;
-    for (std::uint32_t i = thread; i < layout_.size; i += threads) keys()[i] = tile_layout::no_key;
-    if (thread == 0) *misses() = 0;
-  }
-
-  // By now the misses have cost more than a drain would.
-  FLOATOMIC_FUNCTION bool is_stale() const {
-    return !layout_.is_dense() && *misses() >= 2 * layout_.size;
+  static __attribute__((noinline)) FLOATOMIC_FUNCTION void add(std::uint32_t place,
+                                                               Number* in_array, Number value) {
+    P::keeping_lanes_together([](auto... arguments) { look_up_and_add(arguments...); }, place,
+                              in_array, value);
   }
 
  private:
   using P = active_primitives<S>;
-  using lanes = typename P::lanes;
-  using unfolded = typename S::template with<direct>;
-  using in_block = typename S::template with<block_scope, direct>;
+  using cell = tile_cell<Op, Number, S>;
+  static constexpr std::uint32_t line_bytes = cells_in_line * sizeof(Number);  // In the array.
 
-  static constexpr int missed = -1, folded_away = -2;  // In place of an entry.
+  struct line {
+    std::uint32_t key;  // The low word of its last byte's address, and so 0 only in a free line.
+    cell cells[cells_in_line];
+  };
+  static_assert(sizeof(line) == 4 * line_words<Op, Number>);
 
-  static FLOATOMIC_FUNCTION Number blank() { return detail::neutral<add_op, S, Number>(); }
-
-  FLOATOMIC_FUNCTION Number* array() const { return static_cast<Number*>(layout_.array); }
-  FLOATOMIC_FUNCTION std::uint32_t* keys() const {
-    return reinterpret_cast<std::uint32_t*>(slots_ + layout_.size * layout_.width);
+  static FLOATOMIC_INLINED line* lines(tile_header& header) {
+    return reinterpret_cast<line*>(&header + 1);
   }
-  FLOATOMIC_FUNCTION std::uint32_t* misses() const { return keys() + layout_.size; }
+
+  static FLOATOMIC_INLINED void look_up_and_add(std::uint32_t place, Number* in_array,
+                                                Number value) {
+    tile_header& header = detail::tile_at<S>(place);
+    const auto format = detail::from_bytes<tile_format>(
+        P::load_scratch(reinterpret_cast<const word128*>(&header.format)));
+    const std::uint32_t address = detail::low_word_of(in_array), key = address | (line_bytes - 1);
+    const std::uint32_t hash = address / line_bytes * format.multiplier +
+                               static_cast<std::uint32_t>(P::thread_in_block()) * format.lane_turn;
+    line& own = lines(header)[word64{hash} * format.lines >> 32];
+    std::uint32_t owner = P::load_scratch(&own.key);
+    if (owner == 0) owner = P::compare_exchange_scratch(&own.key, 0U, key);
+    if (owner != 0 && owner != key) return detail::send_directly<Op, S>(in_array, value);
+    cell& on_chip = own.cells[address / sizeof(Number) % cells_in_line];
+    on_chip.take(value, format.scale, [&](Number rest) {
+      // The block's first updates set the scale, and are then taken after all.
+      std::uint32_t scale = format.scale;
+      if (scale == 0) scale = begin(header, rest);
+      on_chip.take(rest, scale,
+                   [&](Number last) { pass_on(in_array, on_chip.settle(last, scale)); });
+    });
+  }
+
+  static FLOATOMIC_INLINED std::uint32_t begin(tile_header& header, Number value) {
+    auto* const left = reinterpret_cast<word64*>(&header.drain);
+    if (P::load_scratch(left) == 0)
+      P::exchange_scratch(left, detail::to_word(drain_function{&drain}));
+    const std::uint32_t wanted = cell::scale_for(value);
+    const std::uint32_t found = P::compare_exchange_scratch(&header.format.scale, 0U, wanted);
+    return found != 0 ? found : wanted;
+  }
 
   // Even adding -0 would change the bits of a NaN, and a gap in the array is not ours at all.
-  FLOATOMIC_FUNCTION void flush(std::uint32_t offset, Number total) const {
-    if (!detail::is_neutral<add_op, S>(total)) add_to_array(offset, pack<Number, 1>{{total}});
+  static FLOATOMIC_INLINED void pass_on(Number* in_array, Number value) {
+    if (!detail::is_neutral<Op, S>(value)) detail::send_directly<Op, S>(in_array, value);
   }
 
-  template <int Count>
-  FLOATOMIC_FUNCTION void add_to_array(std::uint32_t offset, pack<Number, Count> values) const {
-    detail::by_grain<unfolded>(layout_.is_coarse, [&](auto how) {
-      detail::update_each<add_op, decltype(how)>(P::in_global(array() + offset), layout_.stride,
-                                                 values);
-    });
-  }
-
-  template <class Any>
-  static FLOATOMIC_FUNCTION void add_in_scratch(Any* slot, Any value) {
-    using Call = update_call<add_op, in_block, false>;
-    if constexpr (P::addresses_scratch && plan_of<Call, Any>().in_scratch == writing::instruction) {
-      P::add_scratch(slot, value);
-    } else {
-      detail::update<add_op, false, in_block>(slot, value);
+  // Each of the block's threads calls this.
+  static FLOATOMIC_FUNCTION void drain(std::uint32_t distance, void* array) {
+    tile_header& header = detail::tile_at<S>(detail::place_of_part<S>(distance));
+    const std::uint32_t count = header.format.lines * cells_in_line;
+    FLOATOMIC_KEEP_ROLLED
+    for (auto i = static_cast<std::uint32_t>(P::thread_in_block()); i < count;
+         i += static_cast<std::uint32_t>(P::threads_in_block())) {
+      const line& one = lines(header)[i / cells_in_line];
+      if (one.key == 0) continue;
+      const std::uint32_t column = i % cells_in_line;
+      const std::uint32_t address =
+          one.key + 1 - line_bytes + column * std::uint32_t{sizeof(Number)};
+      pass_on(detail::cell_near<Number>(array, address),
+              one.cells[column].total(header.format.scale));
     }
   }
-
-  // Lanes may be here for different tiles.
-  FLOATOMIC_FUNCTION cell_key key_for(std::uint32_t number) const {
-    return {number * std::uint32_t{sizeof(Number)}, layout_.distance, sizeof(Number)};
-  }
-
-  // Whether this lane has anything left to add. Lanes that meet on a slot take turns, which is
-  // quick if they are few, so only a crowd is folded.
-  template <int Count>
-  static FLOATOMIC_FUNCTION bool fold(meeting<lanes> met, [[maybe_unused]] cell_key key,
-                                      [[maybe_unused]] pack<Number, Count>& values,
-                                      [[maybe_unused]] bool is_bound_for_array) {
-    group_links links{met.nobody(), met.id};
-    if constexpr (is_float_or_double<Number>) {
-      if (is_bound_for_array || detail::repeat_often(met, key.low))
-        detail::gather<scan_form<add_op, S, pack<Number, Count>>, true, false>(met, key, values,
-                                                                               links);
-    }
-    return links.leader == met.id;
-  }
-
-  template <int Count>
-  FLOATOMIC_FUNCTION void add_to_dense(std::uint32_t offset, pack<Number, Count> values) const {
-    const auto copy = static_cast<std::uint32_t>(P::thread_in_block() & (layout_.copies - 1));
-    if (!detail::meet<lanes>([&](meeting<lanes> met) {
-          return fold(met, key_for(layout_.dense_slot(offset) + copy), values, false);
-        }))
-      return;
-    for (std::uint32_t i = 0; i < Count; ++i)
-      add_in_scratch(slots_ + copy + layout_.dense_slot(offset + i * layout_.stride), values.at[i]);
-  }
-
-  template <int Count>
-  FLOATOMIC_FUNCTION void add_to_hashed(std::uint32_t offset, pack<Number, Count> values) const {
-    int entry = missed;
-    const bool passes_by = detail::meet<lanes>([&](meeting<lanes> met) {
-      // Lanes in order share requests to the array, and would only fill the tile.
-      const bool are_in_order = detail::are_in_order(met, offset);
-      if (!fold(met, key_for(offset), values, are_in_order)) entry = folded_away;
-      return are_in_order;
-    });
-    if (!passes_by && entry == missed) {
-      entry = find_entry(offset);
-      if (entry == missed) {
-        // Lanes that are here for another tile make the count wrong, which costs only time.
-        const auto missers = lanes::active();
-        if (lanes::id() == lanes::highest(missers))
-          add_in_scratch(misses(), static_cast<std::uint32_t>(lanes::count(missers)));
-      }
-    }
-    if (entry == missed) add_to_array(offset, values);
-    // Column by column, so that the lanes of a warp use different banks.
-    for (std::uint32_t i = 0; i < Count && entry >= 0; ++i)
-      add_in_scratch(slots_ + entry + i * layout_.size, values.at[i]);
-  }
-
-  // A line of rows starts at a bucket given by Fibonacci hashing, and runs on from there.
-  FLOATOMIC_FUNCTION std::uint32_t bucket_of(std::uint32_t key) const {
-    constexpr std::uint32_t rows_in_line = 16;
-    const std::uint32_t row = key >> layout_.shift, hash = row / rows_in_line * 0x9e3779b1U;
-    const std::uint32_t starts = layout_.size / 2 - rows_in_line + 1;
-    return static_cast<std::uint32_t>(word64{hash} * starts >> 32) + row % rows_in_line;
-  }
-
-  FLOATOMIC_FUNCTION int find_entry(std::uint32_t key) const {
-    const auto first = static_cast<int>(2 * bucket_of(key));
-    std::uint32_t* const ways = keys() + first;
-    std::uint32_t owners[] = {owner_of(ways), owner_of(ways + 1)};
-    // The second way is claimed only after the first.
-    if (owners[1] == tile_layout::no_key && owners[0] != key) {
-      if (owners[0] == tile_layout::no_key) owners[0] = claim(ways, key);
-      if (owners[0] != key) owners[1] = claim(ways + 1, key);
-    }
-    return owners[0] == key ? first : owners[1] == key ? first + 1 : missed;
-  }
-
-  static FLOATOMIC_FUNCTION std::uint32_t owner_of(const std::uint32_t* way) {
-    if constexpr (P::addresses_scratch) {
-      return P::load_scratch(way);
-    } else {
-      return P::template load<in_block>(way);
-    }
-  }
-
-  // Gives the owner.
-  static FLOATOMIC_FUNCTION std::uint32_t claim(std::uint32_t* way, std::uint32_t key) {
-    std::uint32_t found = 0;
-    if constexpr (P::addresses_scratch) {
-      found = P::compare_exchange_scratch(way, tile_layout::no_key, key);
-    } else {
-      found = P::template compare_exchange<in_block>(way, tile_layout::no_key, key);
-    }
-    return found == tile_layout::no_key ? key : found;
-  }
-
-  const tile_layout& layout_;
-  Number* slots_;
 };
 
 }  // namespace floatomic::detail

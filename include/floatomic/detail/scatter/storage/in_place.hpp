@@ -45,13 +45,16 @@ class in_place {
   template <class Contribution>
   KOKKOS_FORCEINLINE_FUNCTION auto access() const {
     using layout = typename View::array_layout;
-    constexpr int fastest = std::is_same_v<layout, Kokkos::LayoutLeft>    ? 0
+    // Our launch may give a LayoutLeft View a row-major copy.
+    constexpr bool stays_left = std::is_same_v<layout, Kokkos::LayoutLeft> &&
+                                (array::rank == 1 || !decltype(to_)::has_senders);
+    constexpr int fastest = stays_left                                    ? 0
                             : std::is_same_v<layout, Kokkos::LayoutRight> ? array::rank - 1
                                                                           : -1;
     constexpr route way = std::is_same_v<Contribution, Kokkos::Experimental::ScatterNonAtomic>
                               ? route::plain
                               : route::atomic;
-    return accessor<accumulator, typename View::data_type, routes<way>, !runs_on_host<space_type>>(
+    return accessor<accumulator, typename View::data_type, routes<way>>(
         to_.known_unit_stride(fastest));
   }
 
@@ -97,8 +100,7 @@ class in_place {
   array cells() const { return detail::cells_for<View>(view_); }
 
   void point_to_view() {
-    to_ = decltype(to_)(destination<accumulator, array::rank>::in(cells()));
-    if constexpr (sums_halves<Op, T>) to_.ask_for_floats();
+    to_ = decltype(to_)(destination<accumulator, array::rank>::in(cells()), true);
   }
 
   // Kokkos gives new cells zeros, which only a sum can start from. Those of `old` stay.

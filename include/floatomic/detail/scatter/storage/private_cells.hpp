@@ -42,7 +42,6 @@ class private_cells {
                 [[maybe_unused]] bool is_sparse = false)
       : order_(order) {
     to_.shape = extents.packed(order);
-    to_.holds_rows = true;
     const std::int64_t count = to_.shape.size();
     words_.shape.extents[0] = Accumulator::shared_words(count);
     const std::size_t bytes = static_cast<std::size_t>(words_.shape.size()) * sizeof(word);

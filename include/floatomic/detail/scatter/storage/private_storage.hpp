@@ -5,6 +5,7 @@
 #include <floatomic/detail/kokkos/host_object.hpp>
 #include <floatomic/detail/scatter/accessor.hpp>
 #include <floatomic/detail/scatter/launch/search.hpp>
+#include <floatomic/detail/scatter/storage/private_cells.hpp>
 
 #include <string>
 #include <type_traits>
@@ -61,9 +62,12 @@ class private_storage {
   KOKKOS_FORCEINLINE_FUNCTION auto access() const {
     using data_type = typename View::data_type;
     if constexpr (runs_on_host<space_type>) {
-      return accessor<Accumulator, data_type, routes<route::copy>, false, packing_of<View>>(to_);
+      return accessor<Accumulator, data_type, routes<route::copy>, packing_of<View>>(to_);
+    } else if constexpr (!Accumulator::can_fail && packing_of<View> == packing::column_major) {
+      // Our launch may give it a row-major copy.
+      return accessor<Accumulator, data_type, routes<route::atomic>>(to_.known_unit_stride(-1));
     } else {
-      return accessor<Accumulator, data_type, routes<route::atomic>, true>(known_destination());
+      return accessor<Accumulator, data_type, routes<route::atomic>>(known_destination());
     }
   }
 

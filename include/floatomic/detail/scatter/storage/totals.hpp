@@ -50,16 +50,19 @@ word64 read_word(const Space& space, const word64* word) {
   return value;
 }
 
+enum class skipping { nothing, blanks, identities };
+
 template <class Accumulator, int Rank, class Use>
 struct stored_totals_kernel {
   const typename Accumulator::total* totals;
   cell_positions<Rank> positions;
-  bool skips_identity;
+  skipping skips;
   Use use;
 
   KOKKOS_FUNCTION void operator()(std::int64_t position) const {
     const auto& total = totals[positions.offset_of(position)];
-    if (!skips_identity || !Accumulator::is_identity(total)) use(position, total);
+    if (skips == skipping::blanks && Accumulator::is_blank(total)) return;
+    if (skips != skipping::identities || !Accumulator::is_identity(total)) use(position, total);
   }
 };
 
@@ -69,11 +72,12 @@ struct stored_totals {
   using accumulator = Accumulator;
 
   cell_array<typename Accumulator::total, Rank> cells;
-  bool skips_identity;
+  skipping skips;
+  packing visited = cells.shape.nearest_packing();
   word64 known_status = 0;
 
   const detail::shape<Rank>& shape() const { return cells.shape; }
-  packing order() const { return cells.shape.nearest_packing(); }
+  packing order() const { return visited; }
 
   template <class Space>
   word64 status(const Space& /*space*/) const {
@@ -84,7 +88,7 @@ struct stored_totals {
   void for_each_total(const Space& space, const char* label, const Use& use) const {
     detail::for_each_position(space, label, shape().size(),
                               stored_totals_kernel<Accumulator, Rank, Use>{
-                                  cells.data, {shape(), order(), shape()}, skips_identity, use});
+                                  cells.data, {shape(), order(), shape()}, skips, use});
   }
 };
 
@@ -201,7 +205,7 @@ void finish(const Space& space, const Source& source, const cell_array<T, Rank>&
 template <class Op, class T, int Rank>
 stored_totals<value_accumulator<Op, T, settings<>, kokkos_library>, Rank> totals_in(
     const cell_array<T, Rank>& cells) {
-  return {cells, has_neutral<Op, T>};
+  return {cells, has_neutral<Op, T> ? skipping::identities : skipping::nothing};
 }
 
 // Combines one array of values into another.
@@ -217,7 +221,7 @@ template <class Op, class Space, class T, int Rank>
 void copy_array(const Space& space, const cell_array<T, Rank>& from,
                 const cell_array<T, Rank>& to) {
   auto source = detail::totals_in<Op>(from);
-  source.skips_identity = false;
+  source.skips = skipping::nothing;
   detail::copy_totals(space, source, to);
 }
 

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
-// Rows and tiles against a serial loop, on seeded random shapes. A host runs its own methods here.
+// A GPU's senders against a serial loop, on seeded random shapes. A host runs its own methods here.
 
 #include "kokkos/support.hpp"
 
@@ -138,14 +138,14 @@ void expect_every_method_to_solve(const random_problem<T>& problem) {
     const scatter_method used = fa::parallel_scatter(problem.points, problem.kernel(),
                                                      fa::ScatterSum<DataType>(view, {method}));
     EXPECT_TRUE(problem.is_solved_in(view)) << "by method " << static_cast<int>(used);
-    if (has_tiles) {
+    if (has_senders) {
       EXPECT_TRUE(used == method || problem.points == 0 ||
                   (method == scatter_method::private_copies && view.size() > 3000));
     }
   }
 }
 
-TEST(Tiles, RowsOfThreeDoubles) {
+TEST(Senders, RowsOfThreeDoubles) {
   for (unsigned seed = 0; seed < seeds; ++seed) {
     SCOPED_TRACE(seed);
     const random_problem<double> problem(seed, 3);
@@ -154,7 +154,7 @@ TEST(Tiles, RowsOfThreeDoubles) {
   }
 }
 
-TEST(Tiles, RowsOfAnyNumberOfFloats) {
+TEST(Senders, RowsOfAnyNumberOfFloats) {
   for (unsigned seed = 0; seed < seeds; ++seed) {
     SCOPED_TRACE(seed);
     const random_problem<float> problem(100 + seed, 0);
@@ -164,7 +164,7 @@ TEST(Tiles, RowsOfAnyNumberOfFloats) {
 }
 
 // Whatever it tries and learns on the way, each call adds the same.
-TEST(Tiles, ATargetMayChangeItsMethodBetweenCalls) {
+TEST(Senders, ATargetMayChangeItsMethodBetweenCalls) {
   constexpr int calls = 6;
   for (unsigned seed = 1; seed < 7; ++seed) {
     const random_problem<double> problem(seed, 3);
@@ -191,18 +191,95 @@ void expect_scatter_view_to_solve(unsigned seed) {
   const auto kernel = problem.kernel();
   const auto body = KOKKOS_LAMBDA(int point) { kernel(point, sums.access()); };
   Kokkos::parallel_for(static_cast<std::size_t>(problem.points), body);
-  // Enough calls for a trial of the speculative plan.
-  for (int call = 0; call < 5; ++call) {
-    fa::parallel_for(std::to_string(seed), problem.points, body);
+  const std::string label = std::to_string(seed);
+  int calls = 1;
+  for (; calls <= (has_senders ? fa::detail::way_count : 1); ++calls) {
+    fa::detail::pins.set(label, fa::detail::only(static_cast<fa::detail::way>(calls - 1)));
+    fa::parallel_for(label, problem.points, body);
+  }
+  fa::pin_method(label, fa::gpu_method::automatic);
+  for (const int end = calls + (has_senders ? 12 : 1); calls < end; ++calls) {
+    fa::parallel_for(label, problem.points, body);
     space().fence();
   }
-  EXPECT_TRUE(problem.is_solved_in(view, 6)) << "with seed " << seed;
+  EXPECT_TRUE(problem.is_solved_in(view, calls)) << "with seed " << seed;
 }
 
-TEST(Tiles, AScatterViewUsesThemInOurLaunch) {
+TEST(Senders, AScatterViewUsesThemInOurLaunch) {
   for (unsigned seed = 0; seed < seeds; ++seed) {
     expect_scatter_view_to_solve<Kokkos::LayoutRight>(seed);
     expect_scatter_view_to_solve<Kokkos::LayoutLeft>(seed);
+  }
+}
+
+struct several_arrays {
+  template <class DataType, class Op = Kokkos::Experimental::ScatterSum>
+  using scatter = fa::ScatterView<DataType, Kokkos::LayoutLeft, space, Op>;
+
+  scatter<Kokkos::complex<double>**> waves;
+  scatter<float**, Kokkos::Experimental::ScatterMax> peaks;
+  scatter<std::int64_t**, Kokkos::Experimental::ScatterMin> firsts;
+  scatter<int**> counts, same_counts, fifth;
+
+  // Lanes update different arrays at once.
+  KOKKOS_FUNCTION void operator()(int i) const {
+    const int row = i / 3 % 1000;
+    for (int c = 0; c < 3; ++c) {
+      waves.access()(row, c) -= Kokkos::complex<double>(c, 0.5);
+      peaks.access()(row, c).update(static_cast<float>(i + c));
+      firsts.access()(row, c).update(-i - c);
+      if (i % 3 == 0) counts.access()(row, c) += 1;
+      if (i % 3 == 1) same_counts.access()(row, c) += 2;
+      if (i % 3 == 2) fifth.access()(row, c) += 4;
+    }
+  }
+
+  KOKKOS_FUNCTION void operator()(int i, double& total) const {
+    (*this)(i);
+    total += 1;
+  }
+};
+
+TEST(Senders, EveryMethodServesEveryOperationAndSeveralArraysAtOnce) {
+  constexpr int rows = 1000, turns = 20, points = 3 * rows * turns;
+  using method = fa::gpu_method;
+  for (const method pinned : {method::folded, method::direct, method::queue, method::row_major_copy,
+                              method::tile, method::spread_copies}) {
+    SCOPED_TRACE(static_cast<int>(pinned));
+    const Kokkos::View<Kokkos::complex<double>**, Kokkos::LayoutLeft> waves("waves", rows, 3);
+    const Kokkos::View<float**, Kokkos::LayoutLeft> peaks("peaks", rows, 3);
+    const Kokkos::View<std::int64_t**, Kokkos::LayoutLeft> firsts("firsts", rows, 3);
+    const Kokkos::View<int**, Kokkos::LayoutLeft> counts("counts", rows, 3),
+        fifth("fifth", rows, 3);
+    several_arrays kernel{waves, peaks, firsts, counts, {}, fifth};
+    kernel.same_counts = kernel.counts;
+    fa::pin_method("several", pinned);
+    double total = 0;
+    fa::parallel_for("several", points, kernel);
+    fa::parallel_reduce("several", points, kernel, total);
+    fa::contribute(waves, kernel.waves);
+    fa::contribute(peaks, kernel.peaks);
+    fa::contribute(firsts, kernel.firsts);
+    fa::contribute(counts, kernel.counts);
+    fa::contribute(fifth, kernel.fifth);
+
+    std::vector<Kokkos::complex<double>> expected_waves;
+    std::vector<float> expected_peaks;
+    std::vector<std::int64_t> expected_firsts;
+    for (int c = 0; c < 3; ++c) {
+      for (int row = 0; row < rows; ++row) {
+        const int last = points - 3 * (rows - row) + 2 + c;
+        expected_waves.emplace_back(-6 * turns * c, -3 * turns);
+        expected_peaks.push_back(static_cast<float>(last));
+        expected_firsts.push_back(-last);
+      }
+    }
+    EXPECT_EQ(total, points);
+    EXPECT_EQ(download(waves), expected_waves);
+    EXPECT_EQ(download(peaks), expected_peaks);
+    EXPECT_EQ(download(firsts), expected_firsts);
+    EXPECT_EQ(download(counts), std::vector<int>(3 * rows, 6 * turns));
+    EXPECT_EQ(download(fifth), std::vector<int>(3 * rows, 8 * turns));
   }
 }
 
@@ -215,7 +292,7 @@ KOKKOS_INLINE_FUNCTION auto element_of_a_copy(const Forces::accessor& out, int r
 }
 
 // With a reducer the blocks are Kokkos' teams.
-KERNEL_TEST(Tiles, TargetsShareABlockWithEachOtherAndAReducer) {
+KERNEL_TEST(Senders, TargetsShareABlockWithEachOtherAndAReducer) {
   SKIP_UNLESS_TEAMS_REDUCE();
   using Peaks = fa::ScatterMax<float*>;
   using Counts = fa::ScatterSum<double*>;
@@ -245,7 +322,7 @@ KERNEL_TEST(Tiles, TargetsShareABlockWithEachOtherAndAReducer) {
   const scatter_method used =
       fa::parallel_scatter(points, body, first, second, third, fourth, Kokkos::Sum<double>(total));
 
-  EXPECT_EQ(used, on_host || has_tiles ? scatter_method::private_pages : scatter_method::atomics);
+  EXPECT_EQ(used, on_host || has_senders ? scatter_method::private_pages : scatter_method::atomics);
   EXPECT_EQ(total, points);
   std::vector<double> expected_forces;
   for (int row = 0; row < rows; ++row) expected_forces.insert(expected_forces.end(), {36, 48, 192});

@@ -1,0 +1,159 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+#pragma once
+
+#include <floatomic/detail/scatter/storage/totals.hpp>
+#include <floatomic/detail/scatter/tuning.hpp>
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <mutex>
+#include <string>
+#include <utility>
+#include <vector>
+
+// Cells that stand in for an array during one kernel of our launch, and are then finished into it:
+// the floats for a sum of halves, a row-major copy, or several copies for the blocks to take turns
+// among.
+namespace floatomic::detail {
+
+// Memory from a bounded pool. It goes back while kernels may still be using it, so only the same
+// instance, which runs its work in order, gets it again.
+template <class Space>
+class launch_memory {
+  using bytes_type = Kokkos::View<char*, typename Space::memory_space>;
+
+ public:
+  launch_memory(const Space& space, std::size_t bytes)
+      : own_{Kokkos::Profiling::Experimental::device_id(space), {}} {
+    {
+      const std::lock_guard<std::mutex> lock(mutex);
+      const auto found = std::find_if(idle().begin(), idle().end(), [&](const block& one) {
+        return one.instance == own_.instance && one.bytes.size() >= bytes;
+      });
+      is_new_ = found == idle().end();
+      if (!is_new_) {
+        own_ = *found;
+        idle().erase(found);
+        return;
+      }
+    }
+    const std::size_t with_room = bytes + bytes / tuning::host::growth_share;
+    own_.bytes = bytes_type(Kokkos::view_alloc(space, Kokkos::WithoutInitializing,
+                                               std::string("floatomic::scatter::launch cells")),
+                            with_room <= tuning::gpu::launch_memory ? with_room : bytes);
+  }
+
+  launch_memory(const launch_memory&) = delete;
+  void operator=(const launch_memory&) = delete;
+
+  // The blocks that have been idle longest make room.
+  ~launch_memory() {
+    const std::lock_guard<std::mutex> lock(mutex);
+    idle().insert(idle().begin(), own_);
+    std::size_t kept = 0, bytes = 0;
+    while (kept < idle().size() &&
+           (bytes += idle()[kept].bytes.size()) <= tuning::gpu::launch_memory)
+      ++kept;
+    idle().resize(kept);
+  }
+
+  char* data() const { return own_.bytes.data(); }
+  bool is_new() const { return is_new_; }
+
+ private:
+  struct block {
+    std::uint32_t instance;
+    bytes_type bytes;
+  };
+
+  static std::vector<block>& idle() {
+    // It has no destructor, as Kokkos may be finalised at exit.
+    static std::vector<block>* const blocks = [] {
+      Kokkos::push_finalize_hook([] { idle() = std::vector<block>(); });
+      return new std::vector<block>;
+    }();
+    return *blocks;
+  }
+
+  static inline std::mutex mutex;
+  block own_;
+  bool is_new_ = false;
+};
+
+// The bytes of one copy, such that the next is aligned as the first is.
+template <class Total, int Rank>
+std::size_t launch_copy_bytes(const shape<Rank>& array) {
+  constexpr std::size_t cells_in_unit = 64;
+  const auto cells = static_cast<std::size_t>(array.size());
+  return (cells + cells_in_unit - 1) / cells_in_unit * cells_in_unit * sizeof(Total);
+}
+
+template <class Space>
+struct any_launch_cells {
+  const void* stands_for = nullptr;
+
+  virtual ~any_launch_cells() = default;
+  virtual void clear(const Space& space) const = 0;
+  virtual void finish(const Space& space) const = 0;
+};
+
+template <class Accumulator, int Rank, class Space>
+class launch_cells : public any_launch_cells<Space> {
+  using total = typename Accumulator::total;
+
+ public:
+  using array = cell_array<typename Accumulator::value_type, Rank>;
+
+  launch_cells(const Space& space, const array& original, packing order, std::uint32_t copies)
+      : original_(original),
+        order_(order),
+        copies_(copies),
+        copy_bytes_(detail::launch_copy_bytes<total>(original.shape)),
+        memory_(space, copies * copy_bytes_) {
+    this->stands_for = original.data;
+    if (runs_on_host<Space> || !memory_.is_new()) return;
+    // This changes nothing. It loads the kernels, which would spoil the time of a trial.
+    launch_cells::clear(space);
+    launch_cells::finish(space);
+  }
+
+  const array& original() const { return original_; }
+
+  // The first copy.
+  destination<Accumulator, Rank> to() const {
+    destination<Accumulator, Rank> first;
+    first.cells = Accumulator::over(copy(0).data, original_.shape.size(),
+                                    is_coarse_space<typename Space::memory_space>);
+    first.shape = copy(0).shape;
+    return first;
+  }
+
+  void clear(const Space& space) const override {
+    for (std::uint32_t i = 0; i < copies_; ++i)
+      detail::fill_cells(space, copy(i), Accumulator::blank());
+  }
+
+  // In the order of the original, so that its atomics share requests.
+  void finish(const Space& space) const override {
+    for (std::uint32_t i = 0; i < copies_; ++i) {
+      const stored_totals<Accumulator, Rank> totals{copy(i), skipping::blanks,
+                                                    original_.shape.nearest_packing()};
+      detail::finish(space, totals, original_);
+    }
+  }
+
+ private:
+  cell_array<total, Rank> copy(std::uint32_t which) const {
+    return {reinterpret_cast<total*>(memory_.data() + which * copy_bytes_),
+            original_.shape.packed(order_)};
+  }
+
+  array original_;
+  packing order_;
+  std::uint32_t copies_;
+  std::size_t copy_bytes_;
+  launch_memory<Space> memory_;
+};
+
+}  // namespace floatomic::detail
