@@ -33,7 +33,7 @@ if(Kokkos_VERSION VERSION_GREATER_EQUAL 4)
   floatomic_add_benchmark(bench_applications applications/main.cpp applications/histograms.cpp
                           applications/depositions.cpp applications/maxima.cpp applications/meshes.cpp
                           applications/pairs.cpp applications/shapes.cpp applications/stencils.cpp
-                          applications/tensors.cpp applications/tracks.cpp)
+                          applications/tensors.cpp applications/tracks.cpp applications/untuned.cpp)
   target_link_libraries(bench_applications PRIVATE bench_memory)
 
   floatomic_add_benchmark(bench_scatter scatter/main.cpp scatter/sizes.cpp

@@ -139,9 +139,12 @@ struct nvidia_primitives : basic_primitives {
     }
   }
 
-  static __device__ __forceinline__ bool is_small_grid() {
-    const unsigned threads = blockDim.x * blockDim.y * blockDim.z * gridDim.y * gridDim.z;
-    return word64{gridDim.x} * threads < 1 << 17;
+  // Lanes that have parted take long to look, and seldom find anything. A small grid has too few
+  // threads to hide that time.
+  static __device__ __forceinline__ bool is_worth_a_look() {
+    const unsigned threads =
+        blockDim.x * blockDim.y * blockDim.z * gridDim.x * gridDim.y * gridDim.z;
+    return (__activemask() | (threads < 1 << 17 ? 0 : ~0U)) == ~0U;
   }
 
   static FLOATOMIC_DEVICE int threads_in_block() { return static_cast<int>(blockDim.y); }

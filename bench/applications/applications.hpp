@@ -42,6 +42,7 @@ void add_face_fluxes(scale size);
 void add_voxel_current(scale size);
 void add_pairs(scale size);
 void add_tracks(scale size);
+void add_untuned(scale size);
 
 // These have their rows in LayoutRight.
 void add_histograms(scale size);

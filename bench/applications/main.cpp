@@ -55,6 +55,7 @@ int main(int argc, char** argv) {
     bench::add_voxel_current(size);
     bench::add_pairs(size);
     bench::add_tracks(size);
+    bench::add_untuned(size);
     bench::add_histograms(size);
     bench::add_depositions(size);
     bench::add_tetrahedra(size);

@@ -79,6 +79,7 @@ def page(results: Results) -> str:
     context, atomics = results.context, atomic_rows(results)
     size = f" at {context['scale']} times their size" if "scale" in context else ""
     kernel_sets = [(rows_with("as written"), "Kernels as applications write them"),
+                   (rows_with("untuned"), "Kernels that were written after the tuning"),
                    (rows_with("applications"), "Application kernels")]
     sections = [
         *(section for rows, heading in kernel_sets for section in (

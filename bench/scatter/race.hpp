@@ -70,6 +70,8 @@ struct kokkos_atomics {
   }
 };
 
+constexpr int first_calls = 20;
+
 // Makes the trials of one problem. They keep it alive.
 template <class Kernel>
 class entrants {
@@ -83,12 +85,16 @@ class entrants {
   }
 
   // `prepare(kernel, target)` makes what the contender keeps between runs, and returns one run.
-  // Only the runs are timed, but the memory of both counts.
+  // Only the runs are timed, but the memory of both counts. One that tunes itself gets some runs
+  // for that.
   template <class Prepare>
-  trial by(const char* name, Prepare prepare) const {
+  trial by(const char* name, Prepare prepare, bool is_tuned = false) const {
     const auto meter = std::make_shared<memory_meter>();
     std::function<void()> once;
-    meter->watch([&] { once = prepare(problem_->kernel, problem_->target); });
+    meter->watch([&] {
+      once = prepare(problem_->kernel, problem_->target);
+      for (int call = 0; on_gpu && is_tuned && call < first_calls; ++call) seconds_of(once);
+    });
     const auto run = [p = problem_, meter, once] {
       double seconds = 0;
       meter->watch([&] {
@@ -106,11 +112,14 @@ class entrants {
 
   template <class Target, class... Arguments>
   trial by_parallel_scatter(const char* name, Arguments... arguments) const {
-    return by(name, [=](const Kernel& kernel, const view_type& view) {
-      return [kernel, target = Target(view, arguments...), label = new_label()] {
-        floatomic::parallel_scatter(label, policy_of(kernel), kernel, target);
-      };
-    });
+    return by(
+        name,
+        [=](const Kernel& kernel, const view_type& view) {
+          return [kernel, target = Target(view, arguments...), label = new_label()] {
+            floatomic::parallel_scatter(label, policy_of(kernel), kernel, target);
+          };
+        },
+        true);
   }
 
   trial by_atomic_view() const {
@@ -128,25 +137,43 @@ class entrants {
   // With the class's default duplication and contribution. Resetting and contributing are timed,
   // and so is making one anew, which takes the place of resetting.
   template <template <class...> class ScatterView, bool InOurLaunch = false>
-  trial by_scatter_view(const char* name, bool is_kept = true) const {
+  trial by_scatter_view(const char* name, bool is_kept = true, bool is_tuned = InOurLaunch) const {
     using operation = std::conditional_t<problem_type::is_sum, Kokkos::Experimental::ScatterSum,
                                          Kokkos::Experimental::ScatterMin>;
     using scatter_type =
         ScatterView<typename Kernel::data_type, typename problem_type::layout, space, operation>;
-    return by(name, [is_kept](const Kernel& kernel, const view_type& view) {
-      return [kernel, view, kept = is_kept ? scatter_type(view) : scatter_type(),
-              label = new_label()]() mutable {
-        if (kept.is_allocated()) kept.reset_except(view);
-        const scatter_type scatter = kept.is_allocated() ? kept : scatter_type(view);
-        if constexpr (InOurLaunch) {
-          floatomic::parallel_for(label, policy_of(kernel),
-                                  with_output<Kernel, scatter_type>{kernel, scatter});
-        } else {
-          launch(kernel, scatter);
-        }
-        scatter.contribute_into(view);
-      };
-    });
+    return by(
+        name,
+        [is_kept](const Kernel& kernel, const view_type& view) {
+          return [kernel, view, kept = is_kept ? scatter_type(view) : scatter_type(),
+                  label = new_label()]() mutable {
+            if (kept.is_allocated()) kept.reset_except(view);
+            const scatter_type scatter = kept.is_allocated() ? kept : scatter_type(view);
+            if constexpr (InOurLaunch) {
+              floatomic::parallel_for(label, policy_of(kernel),
+                                      with_output<Kernel, scatter_type>{kernel, scatter});
+            } else {
+              launch(kernel, scatter);
+            }
+            scatter.contribute_into(view);
+          };
+        },
+        is_tuned);
+  }
+
+  // The mean of a kernel's first calls, with all their trials.
+  trial by_first_calls() const {
+    trial mean = by_kokkos_atomics();
+    mean.name = "parallel_for, first 20 calls";
+    mean.run = [self = *this] {
+      const trial fresh =
+          self.template by_scatter_view<floatomic::ScatterView, true>("", true, false);
+      double seconds = 0;
+      for (int call = 0; call < first_calls; ++call) seconds += fresh.run();
+      return seconds / first_calls;
+    };
+    mean.copies = nullptr;
+    return mean;
   }
 
   std::vector<trial> all() const {
@@ -162,10 +189,7 @@ class entrants {
         by_kokkos_atomics(),
         by_scatter_view<Kokkos::Experimental::ScatterView>("Kokkos ScatterView"),
     };
-    if constexpr (on_gpu) {
-      const floatomic::scatter_options tile{floatomic::scatter_method::private_pages};
-      trials.push_back(by_parallel_scatter<target_type>("parallel_scatter, forced tile", tile));
-    }
+    if constexpr (on_gpu) trials.push_back(by_first_calls());
     return trials;
   }
 

@@ -120,7 +120,7 @@ struct simulated_kernel {
 };
 
 double unsorted(const way_facts& one) {
-  if (one.sends == sender::queue) return one.is_row_major ? 1.5 + one.variant % 2 : 0.9;
+  if (one.sends == sender::queue) return one.copies > 0 ? 1.5 + one.variant % 2 : 0.9;
   return one.sends == sender::tile ? 0.95 : 1;
 }
 
@@ -130,9 +130,9 @@ double sorted(const way_facts& one) {
 }
 
 double nothing_pays(const way_facts& one) {
-  return one.sends == sender::direct && !one.is_row_major ? 1
-         : one.sends == sender::folded                    ? 0.9
-                                                          : 0.6;
+  return one.sends == sender::direct && !one.copies > 0 ? 1
+         : one.sends == sender::folded                  ? 0.9
+                                                        : 0.6;
 }
 
 TEST(Timings, FindsTheQuickestWayAndFollowsAChange) {

@@ -123,7 +123,7 @@ struct Senders : testing::Test {
 
   void send(int array, std::size_t cell, T x) {
     Op::template apply<S>(expected[array][cell], x);
-    EXPECT_TRUE((detail::send<Op, S>(plan.parts[array].how, &actual[array][cell], x)));
+    detail::send<Op, S>(plan.parts[array].how, &actual[array][cell], x);
   }
 
   void run(std::int64_t points, int blocks, meeting how,

@@ -91,8 +91,8 @@ struct basic_primitives {
     use(arguments...);
   }
 
-  // Whether the kernel has too few threads to hide the time that one of them takes.
-  static FLOATOMIC_FUNCTION bool is_small_grid() { return false; }
+  // A guess that an add should look for other lanes on its cell.
+  static FLOATOMIC_FUNCTION bool is_worth_a_look() { return true; }
 
   // Whether the address lies on a stack that atomic instructions cannot reach.
   static FLOATOMIC_FUNCTION bool is_on_stack(const void* /*address*/) { return false; }

@@ -10,6 +10,7 @@
 // that calls these must have its cells in global memory.
 namespace floatomic::detail {
 
+// The planned instruction, for any operation.
 template <class Call>
 struct commit_in_global {
   template <class Number>

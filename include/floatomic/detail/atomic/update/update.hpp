@@ -96,12 +96,8 @@ FLOATOMIC_FUNCTION T update(T* cell, T value) {
     return detail::add_anywhere<Call>(cell, value);
   } else {
     if constexpr (is_number<T>) {
-      // Lanes that have parted take long to look for shared cells, and seldom find any.
       using P = typename Call::primitives;
-      if (__builtin_expect(P::is_small_grid(), 0)) {
-        if (P::lanes::active() != ~typename P::lanes::mask{0} && P::is_global(cell))
-          return commit_in_global<Call>{}(cell, value);
-      }
+      if (!P::is_worth_a_look() && P::is_global(cell)) return commit_in_global<Call>{}(cell, value);
     }
     detail::add_anywhere<Call>(cell, value);
     return value;

@@ -23,7 +23,7 @@
 namespace floatomic::detail {
 
 template <class Op, class S, class T>
-FLOATOMIC_INLINED bool send(sending how, T* cell,
+FLOATOMIC_INLINED void send(sending how, T* cell,
                             const T& value);  // The host is spared its header.
 
 // How an update reaches its cell.
@@ -209,15 +209,16 @@ struct value_accumulator {
                                    [[maybe_unused]] sending how) const {
     T* const cell = data + offset;
     if constexpr (!std::is_void_v<sent_number> && active_primitives<S>::has_senders) {
-      const T operand = std::is_same_v<By, sub_op> ? sub_op::substitute_operand(x) : x;
-      if (detail::send<Op, Under>(how, cell, operand)) return;
+      detail::send<Op, Under>(how, cell,
+                              std::is_same_v<By, sub_op> ? sub_op::substitute_operand(x) : x);
+    } else {
+      bool has_neighbour = false;
+      if constexpr (is_half<T>) {
+        const std::int64_t neighbour = offset + (detail::offset_in_word(cell) == 0 ? 1 : -1);
+        has_neighbour = 0 <= neighbour && neighbour < gapless_cells;
+      }
+      detail::update_beside<By, Under, Library>(has_neighbour, cell, x);
     }
-    bool has_neighbour = false;
-    if constexpr (is_half<T>) {
-      const std::int64_t neighbour = offset + (detail::offset_in_word(cell) == 0 ? 1 : -1);
-      has_neighbour = 0 <= neighbour && neighbour < gapless_cells;
-    }
-    detail::update_beside<By, Under, Library>(has_neighbour, cell, x);
   }
 
   static __attribute__((noinline)) private_cell* merged(const stretch* parts, int part_count,

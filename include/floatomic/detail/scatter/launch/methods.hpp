@@ -4,6 +4,7 @@
 #include <floatomic/detail/scatter/options.hpp>
 #include <floatomic/detail/scatter/senders/sending.hpp>
 
+#include <cstdint>
 #include <iterator>
 
 // The ways in which a GPU can run a kernel's updates, in the order in which they are tried. Their
@@ -33,28 +34,28 @@ enum class way : unsigned {
 struct way_facts {
   gpu_method family;
   sender sends;
-  bool is_row_major = false;  // It goes into a row-major copy.
-  int run = 1;                // Of consecutive points for a thread. 0 for blocks that last.
-  int variant = 0;            // Picks a tile's bytes, or a queue's slots, from tuning.hpp.
+  std::uint32_t copies = 0;  // Row-major ones, which stand in for the array.
+  int run = 1;               // Of consecutive points for a thread. 0 for blocks that last.
+  int variant = 0;           // Picks a tile's bytes, or a queue's slots, from tuning.hpp.
 };
 
 inline constexpr way_facts facts_of_ways[] = {
     {gpu_method::folded, sender::folded},
-    {gpu_method::tile, sender::tile, false, 2},
-    {gpu_method::tile, sender::tile, false, 4},
-    {gpu_method::tile, sender::tile, false, 8},
-    {gpu_method::tile, sender::tile, false, 0, 1},
-    {gpu_method::tile, sender::tile, false, 4, 1},
-    {gpu_method::tile, sender::tile, false, 1},
+    {gpu_method::tile, sender::tile, 0, 2},
+    {gpu_method::tile, sender::tile, 0, 4},
+    {gpu_method::tile, sender::tile, 0, 8},
+    {gpu_method::tile, sender::tile, 0, 0, 1},
+    {gpu_method::tile, sender::tile, 0, 4, 1},
+    {gpu_method::tile, sender::tile, 0, 1},
     {gpu_method::direct, sender::direct},
-    {gpu_method::row_major_copy, sender::queue, true},
-    {gpu_method::queue, sender::queue, false},
-    {gpu_method::row_major_copy, sender::queue, true, 1, 1},
-    {gpu_method::queue, sender::queue, false, 1, 1},
-    {gpu_method::row_major_copy, sender::queue, true, 1, 2},
-    {gpu_method::queue, sender::queue, false, 1, 2},
-    {gpu_method::row_major_copy, sender::direct, true},
-    {gpu_method::spread_copies, sender::spread, true}};
+    {gpu_method::row_major_copy, sender::queue, 1},
+    {gpu_method::queue, sender::queue, 0},
+    {gpu_method::row_major_copy, sender::queue, 1, 1, 1},
+    {gpu_method::queue, sender::queue, 0, 1, 1},
+    {gpu_method::row_major_copy, sender::queue, 1, 1, 2},
+    {gpu_method::queue, sender::queue, 0, 1, 2},
+    {gpu_method::row_major_copy, sender::direct, 1},
+    {gpu_method::spread_copies, sender::direct, spread_copies}};
 
 inline constexpr int way_count = static_cast<int>(way::count);
 static_assert(std::size(facts_of_ways) == way_count);

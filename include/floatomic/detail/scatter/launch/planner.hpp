@@ -34,7 +34,7 @@ struct gpu_facts {
 struct sent_array {
   const void* data = nullptr;
   const void* type = nullptr;  // Any address that stands for its accumulator and rank.
-  std::size_t span = 0, number_bytes = 0, line_words = 0;
+  std::size_t span = 0, number_bytes = 0, cell_bytes = 1, line_words = 0;
   std::size_t copy_bytes = 0;  // 0 if it cannot have a copy.
   std::size_t row = 1;         // The numbers along its last index.
   bool is_row_major = true;
@@ -94,14 +94,15 @@ class planner {
       plan_.served += way_.sends == sender::tile ? 1 : 0;
       return;
     }
-    if ((way_.is_row_major || way_.sends == sender::tile) && asked(i) != scatter_method::automatic)
+    if ((way_.copies > 0 || way_.sends == sender::tile) && asked(i) != scatter_method::automatic)
       return;
-    const std::uint32_t copies = way_.sends == sender::spread ? spread_copies : way_.is_row_major;
+    const std::uint32_t copies = way_.copies;
     if (copies > 0 && !can_copy(i, copies)) return;
     if (way_.sends == sender::tile ? !give_tile(i) : way_.sends == sender::queue && !give_queue(i))
       return;
     how(i).kind = way_.sends;
-    if (way_.sends == sender::spread) how(i).word = static_cast<std::uint32_t>(array(i).copy_bytes);
+    if (copies > 1)
+      how(i).word = static_cast<std::uint32_t>(array(i).copy_bytes / array(i).cell_bytes);
     plan_.copies[i] = copies;
     plan_.copied_bytes += copies * array(i).copy_bytes;
     ++plan_.served;

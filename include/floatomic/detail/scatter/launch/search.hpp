@@ -185,6 +185,7 @@ class scatter_search {
     array.type = &type;
     array.span = static_cast<std::size_t>(to.shape.span()) * members;
     array.number_bytes = sizeof(number);
+    array.cell_bytes = sizeof(total);
     array.line_words = line_words<typename Accumulator::operation, number>;
     if (!to.has_halves) array.copy_bytes = detail::launch_copy_bytes<total>(to.shape);
     array.row = (Rank > 1 ? static_cast<std::size_t>(to.shape.extents[last]) : 1) * members;

@@ -16,38 +16,46 @@ namespace floatomic::detail {
 // branches. Its launch then has that sender's number as a mark, and it tells the compiler so.
 // Another kernel that happens to have the mark is only slower.
 template <class S>
-FLOATOMIC_INLINED bool may_use(sender kind) {
-  const auto is_for = [](sender one) {
-    return active_primitives<S>::launch_mark() == static_cast<unsigned>(one);
-  };
-  return (kind == sender::queue || !is_for(sender::queue)) &&
-         (kind == sender::tile || !is_for(sender::tile));
+FLOATOMIC_INLINED bool is_compiled_for(sender kind) {
+  return active_primitives<S>::launch_mark() == static_cast<unsigned>(kind);
 }
 
 template <class Op, class S, class Number>
 FLOATOMIC_INLINED void send_number(sending how, Number* cell, Number value) {
-  if (detail::may_use<S>(sender::tile) && how.kind == sender::tile) {
-    return tile<Op, Number, S>::add(detail::place_of_part<S>(how.word), cell, value);
-  } else if (detail::may_use<S>(sender::queue) && how.kind == sender::queue) {
-    return queue<Op, Number, S>::add(how.word, cell, value);
-  } else if (detail::may_use<S>(sender::spread) && how.kind == sender::spread) {
-    const auto copy =
-        static_cast<std::uint32_t>(active_primitives<S>::block_in_grid()) % spread_copies;
-    cell = reinterpret_cast<Number*>(reinterpret_cast<char*>(cell) + copy * how.word);
+  if (how.kind < sender::queue) {
+    detail::send_directly<Op, S>(cell, value);
+  } else if (detail::is_compiled_for<S>(sender::tile) ||
+             (!detail::is_compiled_for<S>(sender::queue) && how.kind == sender::tile)) {
+    tile<Op, Number, S>::add(detail::place_of_part<S>(how.word), cell, value);
+  } else {
+    queue<Op, Number, S>::add(how.word, cell, value);
   }
-  detail::send_directly<Op, S>(cell, value);
 }
 
-// False if the update is to be an ordinary atomic.
+// An ordinary atomic add, less the question of where its cell lies.
+template <class Call, class Number>
+__attribute__((noinline)) FLOATOMIC_FUNCTION void fold_and_add(Number* cell, Number value) {
+  detail::add_in_global<Call>(cell, value);
+}
+
 template <class Op, class S, class T>
-FLOATOMIC_INLINED bool send(sending how, T* cell, const T& value) {
-  if (detail::may_use<S>(sender::folded) && how.kind == sender::folded) return false;
+FLOATOMIC_INLINED void send(sending how, T* cell, const T& value) {
+  using Call = update_call<Op, S, false>;
+  const bool folds = (how.kind == sender::folded) & !detail::is_compiled_for<S>(sender::queue) &
+                     !detail::is_compiled_for<S>(sender::tile);
+  if constexpr (is_number<T> && plan_of<Call, T>().has_global_add) {
+    if (folds) {
+      if (active_primitives<S>::is_worth_a_look()) return detail::fold_and_add<Call>(cell, value);
+      return detail::send_directly<Op, S>(cell, value);
+    }
+  } else if (folds) {
+    return void(detail::update<Op, false, S>(cell, value));
+  }
   using number = number_sent_for<Op, T>;
   constexpr int members = sizeof(T) / sizeof(number);
   const auto numbers = detail::from_bytes<pack<number, members>>(value);
   for (int m = 0; m < members; ++m)
     detail::send_number<Op, S>(how, reinterpret_cast<number*>(cell) + m, numbers.at[m]);
-  return true;
 }
 
 }  // namespace floatomic::detail

@@ -12,10 +12,9 @@ namespace floatomic::detail {
 
 enum class sender : std::uint32_t {
   folded,  // An ordinary atomic, for which the lanes first look for shared cells.
-  direct,  // One without that look.
+  direct,  // One without that look. The blocks may take turns among copies of the array.
   queue,
-  tile,
-  spread  // Direct, but the blocks take turns among several copies of the array.
+  tile
 };
 
 inline constexpr std::uint32_t scratch_unit = 16;
@@ -24,7 +23,7 @@ inline constexpr std::uint32_t scratch_unit = 16;
 // throughout the kernel.
 struct sending {
   sender kind = sender::folded;
-  // A queue's `queue_format`, a tile's distance, or the bytes of each spread copy. A *distance*
+  // A queue's `queue_format`, a tile's distance, or the cells of each spread copy. A *distance*
   // runs from a sender's part of the scratch memory to the end of that memory.
   std::uint32_t word = 0;
 };
