@@ -13,7 +13,6 @@ namespace floatomic::detail {
 // The members of a Kokkos team that our kernels use. Threads run along y, as Kokkos' do: its random
 // pools and tokens rely on that.
 struct cuda_block {
-  __device__ int team_rank() const { return static_cast<int>(threadIdx.y); }
   __device__ int league_rank() const {
     return static_cast<int>(blockIdx.z * gridDim.x + blockIdx.x);
   }

@@ -147,8 +147,12 @@ struct nvidia_primitives : basic_primitives {
     return (__activemask() | (threads < 1 << 17 ? 0 : ~0U)) == ~0U;
   }
 
-  static FLOATOMIC_DEVICE int threads_in_block() { return static_cast<int>(blockDim.y); }
-  static FLOATOMIC_DEVICE int thread_in_block() { return static_cast<int>(threadIdx.y); }
+  static FLOATOMIC_DEVICE int threads_in_block() {
+    return static_cast<int>(blockDim.y * blockDim.x);
+  }
+  static FLOATOMIC_DEVICE int thread_in_block() {
+    return static_cast<int>(threadIdx.y * blockDim.x + threadIdx.x);
+  }
   static FLOATOMIC_DEVICE int block_in_grid() { return static_cast<int>(blockIdx.x); }
 
   // Not __isLocal, on which nvcc 13.0 can crash if a pointer may be either local or global.

@@ -191,11 +191,12 @@ class hip_primitives : public basic_primitives {
   }
 
   static FLOATOMIC_DEVICE int thread_in_block() {
-    return static_cast<int>(__builtin_amdgcn_workitem_id_y());
+    return static_cast<int>(__builtin_amdgcn_workitem_id_y() * __builtin_amdgcn_workgroup_size_x() +
+                            __builtin_amdgcn_workitem_id_x());
   }
 
   static FLOATOMIC_DEVICE int threads_in_block() {
-    return static_cast<int>(__builtin_amdgcn_workgroup_size_y());
+    return __builtin_amdgcn_workgroup_size_y() * __builtin_amdgcn_workgroup_size_x();
   }
 
   static FLOATOMIC_DEVICE int block_in_grid() {

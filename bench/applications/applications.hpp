@@ -52,6 +52,7 @@ void add_lennard_jones(scale size);
 void add_k_means(scale size);
 
 // The same kernels on other inputs, in search of one that loses.
+void sweep_stencils(scale size);
 void sweep_histograms(scale size);
 void sweep_depositions(scale size);
 void sweep_meshes(scale size);

@@ -42,6 +42,7 @@ int main(int argc, char** argv) {
       }
     }
     if (sweeps) {
+      bench::sweep_stencils(size);
       bench::sweep_histograms(size);
       bench::sweep_depositions(size);
       bench::sweep_meshes(size);

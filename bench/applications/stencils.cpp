@@ -39,6 +39,30 @@ struct charge_3d {
   }
 };
 
+// Each team deposits a batch of particles.
+template <class Memory>
+struct charge_by_teams {
+  using layout = default_layout;
+  using data_type = double***;
+  static constexpr int batch = 1024;
+  int count;
+  triples<Memory> position;
+
+  teams policy() const { return {(count + batch - 1) / batch, Kokkos::AUTO}; }
+
+  template <class Out>
+  KOKKOS_FUNCTION void operator()(const teams::member_type& team, const Out& density) const {
+    const int first = team.league_rank() * batch;
+    Kokkos::parallel_for(Kokkos::TeamThreadRange(team, first, Kokkos::min(first + batch, count)),
+                         [&](int p) { (*this)(p, density); });
+  }
+
+  template <class Out>
+  KOKKOS_FUNCTION void operator()(int p, const Out& density) const {
+    charge_3d<Memory>{count, position}(p, density);
+  }
+};
+
 // The momentum of a material point, shared by a quadratic spline.
 template <class Memory>
 struct material_points {
@@ -190,6 +214,16 @@ void add_stencils(scale size) {
   add_as_written("material points, unsorted", make_material_points, size.of_side(64), unsorted);
   add_as_written("spreading, drift 1", make_spreading, size.of_side(100), 1);
   add_as_written("spreading, unsorted", make_spreading, size.of_side(100), unsorted);
+}
+
+void sweep_stencils(scale size) {
+  const auto make = [side = size.of_side(128)](drift reach) {
+    const auto position = make_positions(side, 8, reach);
+    return sum_problem<charge_by_teams>({side + 1, side + 1, side + 1}, position.extent_int(0),
+                                        position);
+  };
+  add_race("sweep/3D charge by teams, unsorted", make, unsorted);
+  add_race("sweep/3D charge by teams, drift 1", make, 1);
 }
 
 void add_voxel_current(scale size) {

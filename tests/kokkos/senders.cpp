@@ -283,6 +283,45 @@ TEST(Senders, EveryMethodServesEveryOperationAndSeveralArraysAtOnce) {
   }
 }
 
+// Each team keeps its own numbers in scratch memory, beside that of the senders.
+KERNEL_TEST(Senders, TeamsKeepTheirScratchMemoryAndTheirSize) {
+  using namespace Kokkos::Experimental;
+  using numbers = Kokkos::View<int*, space::scratch_memory_space, Kokkos::MemoryUnmanaged>;
+  constexpr int league = 300, own = 501, rows = 700;
+  std::vector<int> first_sizes;
+  for (int taken = 0; taken < (has_senders ? fa::detail::way_count : 1); ++taken) {
+    const Kokkos::View<double**, Kokkos::LayoutLeft> sums("sums", rows, 3);
+    const Kokkos::View<int*> sizes("sizes", league);
+    const auto scatter = fa::create_scatter_view<ScatterSum, ScatterDuplicated>(sums);
+    teams policy(league, Kokkos::AUTO, on_host ? 1 : 4);
+    policy.set_scratch_size(0, Kokkos::PerTeam(numbers::shmem_size(own)),
+                            Kokkos::PerThread(numbers::shmem_size(1)));
+    fa::detail::pins.set("teams", fa::detail::only(static_cast<fa::detail::way>(taken)));
+    fa::parallel_for(
+        "teams", policy, KOKKOS_LAMBDA(const team& member) {
+          const numbers places(member.team_scratch(0), own), weight(member.thread_scratch(0), 1);
+          Kokkos::single(Kokkos::PerThread(member), [&] { weight(0) = 2; });
+          Kokkos::parallel_for(Kokkos::TeamVectorRange(member, own), [&](int i) {
+            places(own - 1 - i) = (member.league_rank() * own + i) % rows;
+          });
+          member.team_barrier();
+          Kokkos::parallel_for(Kokkos::TeamVectorRange(member, own), [&](int i) {
+            for (int c = 0; c < 3; ++c) scatter.access()(places(i), c) += weight(0);
+          });
+          Kokkos::single(Kokkos::PerTeam(member),
+                         [&] { sizes(member.league_rank()) = member.team_size(); });
+        });
+    fa::contribute(sums, scatter);
+    std::vector<double> expected(3 * rows);
+    for (std::size_t i = 0; i < league * own; ++i) {
+      for (std::size_t c = 0; c < 3; ++c) expected[i % rows + c * rows] += 2;
+    }
+    EXPECT_EQ(download(sums), expected) << "in way " << taken;
+    if (taken == 0) first_sizes = download(sizes);
+    EXPECT_EQ(download(sizes), first_sizes) << "in way " << taken;
+  }
+}
+
 using Forces = fa::ScatterSum<double* [3]>;
 
 KOKKOS_INLINE_FUNCTION auto element_of_a_copy(const Forces::accessor& out, int row, int column) {

@@ -51,8 +51,10 @@ TEST(Planner, APinHoldsWhereItCanServe) {
 
 TEST(Planner, ATeamsUpdatesInPlaceAreNeverHeldBack) {
   kernel_facts teams = kernel_with(doubles(1000, 3, false));
-  teams.gpu = {};
-  EXPECT_EQ(served(teams, way::spread) + served(teams, way::copy), 2);
+  teams.team_threads = 96;
+  for (const way one : {way::spread, way::copy, way::queue, way::tile_1})
+    EXPECT_EQ(served(teams, one), 1);
+  EXPECT_EQ(served(teams, way::lasting_tile), 0);
   teams.arrays[0].may_wait = false;
   for (int i = 0; i < way_count; ++i) {
     const auto one = static_cast<way>(i);

@@ -93,7 +93,6 @@ struct Senders : testing::Test {
   static constexpr lane_mask all = ~lane_mask{0} >> (64 - lanes::width);
 
   struct block {
-    int team_rank() const { return lane_id(); }
     int league_rank() const { return block_number; }
     void team_barrier() const { execute(instruction::sync, all); }
   };

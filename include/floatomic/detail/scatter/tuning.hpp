@@ -46,7 +46,7 @@ inline constexpr std::int64_t reproducible_copies = 6;
 // From an H100.
 namespace gpu {
 
-inline constexpr int tile_threads = 256;
+inline constexpr int queue_threads = 128, tile_threads = 256;
 // The slots of up to three queues that are worth a trial, by the numbers along an array's last
 // index. The first line also serves longer rows, in which a stencil may have any width.
 inline constexpr std::uint32_t queue_slots[][3] = {
@@ -72,6 +72,8 @@ inline constexpr double copied_bytes_a_second = 1.5e11;
 inline constexpr std::int64_t points_for_a_choice = 1 << 12, points_for_early_blocks = 1 << 17;
 // No other way is quicker.
 inline constexpr double least_seconds = 15e-6, least_seconds_a_point = 6e-12;
+// Each team clears and drains a tile, which must be a small part of its time on the whole GPU.
+inline constexpr double least_seconds_for_a_teams_tile = 1e-8;
 // Taking a time costs a few microseconds, which must stay a small part of the whole.
 inline constexpr double seconds_between_times = 5e-4;
 // A time that moves by this share shows that the input has changed.

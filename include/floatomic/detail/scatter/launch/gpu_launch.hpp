@@ -1,149 +1,31 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 #pragma once
 
-#include <floatomic/detail/scatter/launch/points.hpp>
-#include <floatomic/detail/scatter/launch/results.hpp>
+#include <floatomic/detail/scatter/launch/range_blocks.hpp>
 #include <floatomic/detail/scatter/launch/search.hpp>
+#include <floatomic/detail/scatter/launch/team_blocks.hpp>
 #include <floatomic/detail/scatter/launch/tuner.hpp>
-#include <floatomic/detail/scatter/senders/block.hpp>
-
-#if defined(KOKKOS_ENABLE_CUDA)
-#include <floatomic/backends/cuda/launch.hpp>
-#endif
 
 #include <algorithm>
-#include <cstddef>
 #include <cstdint>
-#include <limits>
 #include <string>
+#include <type_traits>
 #include <typeinfo>
+#include <utility>
 
-// Runs a kernel in the way that its tuner picks: by Kokkos, or in blocks of our own, which have
-// scratch memory for the senders. For CUDA and HIP.
+// Runs a kernel in the way that its tuner picks: by Kokkos as it is, or in blocks that have scratch
+// memory for the senders. For CUDA and HIP.
 namespace floatomic::detail {
-
-template <class Points>
-struct block_walk {
-  block_plan plan_of_blocks;
-  Points points_of_blocks;
-};
-
-template <class Functor, class Points, class... Values>
-struct block_kernel : block_walk<Points>, adaptor<Functor, Values...> {
-  block_kernel(const block_walk<Points>& walk, const Functor& functor)
-      : block_walk<Points>(walk), adaptor<Functor, Values...>(functor) {}
-
-  template <class Team>
-  KOKKOS_FORCEINLINE_FUNCTION void operator()(const Team& team, Values&... values) const {
-    run_floatomic_block(static_cast<const block_walk<Points>&>(*this).plan_of_blocks.kind, team,
-                        values...);
-  }
-
-  template <class Team>
-  KOKKOS_FORCEINLINE_FUNCTION void run_floatomic_block([[maybe_unused]] sender kind,
-                                                       [[maybe_unused]] const Team& team,
-                                                       [[maybe_unused]] Values&... values) const {
-#if defined(FLOATOMIC_PASS_GPU)
-    const block_walk<Points>& walk = *this;
-    detail::run_block<settings<>>(walk.plan_of_blocks, kind, team, [&](std::int64_t point) {
-      walk.points_of_blocks.call(this->users_functor(), point, values...);
-    });
-#endif
-  }
-
-  // The teams have the range's tag, so that Kokkos picks the init and join for that.
-  template <class Tag, class Team>
-  KOKKOS_FORCEINLINE_FUNCTION void operator()(const Tag& /*tag*/, const Team& team,
-                                              Values&... values) const {
-    (*this)(team, values...);
-  }
-};
-
-// A launcher says what the GPU offers, and then runs a plan that was made from that. Kokkos' teams
-// serve reductions too, but with at most 48 KB on CUDA.
-template <class Space, class Tag, class Kernel, bool Reduces, class = void>
-struct block_launcher {
-  using teams_type = std::conditional_t<std::is_void_v<Tag>, Kokkos::TeamPolicy<Space>,
-                                        Kokkos::TeamPolicy<Space, Tag>>;
-  static constexpr bool loads_early = false;  // Whether `facts` loads the kernel.
-
-  static gpu_facts facts(const Space& space) {
-    constexpr int threads = 256;  // So many can be launched whatever registers they need.
-    constexpr std::size_t for_reducers = Reduces ? 8 * tuning::kibibyte : 0;
-    return {threads, static_cast<std::size_t>(teams_type::scratch_size_max(0)) - for_reducers, 1,
-            Space(space).concurrency(), std::numeric_limits<std::size_t>::max()};
-  }
-
-  template <class... Results>
-  static void run(const std::string& label, const Space& space, const block_plan& plan,
-                  const Kernel& kernel, Results&&... results) {
-    teams_type teams(space, plan.blocks, plan.threads);
-    teams.set_scratch_size(0, Kokkos::PerTeam(plan.scratch_bytes + scratch_unit));
-    detail::launch_by_kokkos<Reduces>(label, teams, kernel, std::forward<Results>(results)...);
-  }
-};
-
-#if defined(KOKKOS_ENABLE_CUDA)
-template <class Tag, class Kernel>
-struct block_launcher<Kokkos::Cuda, Tag, Kernel, false,
-                      std::enable_if_t<sizeof(Kernel) <= most_cuda_arguments>> {
-  // Each sender gets a kernel of its own (senders/send.hpp).
-  template <sender Kind>
-  struct only_for {
-    static constexpr unsigned mark = static_cast<unsigned>(Kind);
-    static __device__ __forceinline__ void run(const Kernel& kernel, cuda_block block) {
-      kernel.run_floatomic_block(Kind, block);
-    }
-  };
-  using with_queues = cuda_launch<Kernel, only_for<sender::queue>>;
-  using with_tiles = cuda_launch<Kernel, only_for<sender::tile>>;
-
-  static constexpr bool loads_early = true;
-
-  static gpu_facts facts(const Kokkos::Cuda& space) {
-    static const cudaFuncAttributes kernel = [&] {
-      // A file's first launch through Kokkos sets up the locks that Kokkos' wide atomics need.
-      Kokkos::parallel_for("floatomic::scatter::prepare",
-                           Kokkos::RangePolicy<Kokkos::Cuda>(space, 0, 1), nothing{});
-      with_queues::attributes();  // This loads it. Its blocks are too small to meet any limit.
-      return with_tiles::attributes();
-    }();
-    const cudaDeviceProp& gpu = space.cuda_device_prop();
-    // Registers are dealt out by eights, and to a processor's four schedulers by whole warps.
-    const int registers = std::max(8, (kernel.numRegs + 7) / 8 * 8);
-    const int threads = gpu.regsPerMultiprocessor / registers / 128 * 128;
-    return {kernel.maxThreadsPerBlock, gpu.sharedMemPerBlockOptin - kernel.sharedSizeBytes,
-            gpu.multiProcessorCount, std::min(gpu.maxThreadsPerMultiProcessor, threads),
-            gpu.sharedMemPerMultiprocessor};
-  }
-
-  static void run(const std::string& label, const Kokkos::Cuda& space, const block_plan& plan,
-                  const Kernel& kernel) {
-    namespace tools = Kokkos::Profiling;
-    const bool is_watched = tools::profileLibraryLoaded();
-    std::uint64_t id = 0;
-    if (is_watched) tools::beginParallelFor(label, tools::Experimental::device_id(space), &id);
-    (plan.kind == sender::queue ? with_queues::run : with_tiles::run)(
-        kernel, detail::stream_of(space), plan.blocks, plan.threads, plan.scratch_bytes,
-        facts(space).block_scratch);
-    if (is_watched) tools::endParallelFor(id);
-  }
-
-  struct nothing {
-    KOKKOS_FUNCTION void operator()(int /*index*/) const {}
-  };
-};
-#endif
 
 template <class Functor>
 using counts_values = decltype(std::declval<const Functor&>().value_count);
 
 // The reduction of an array may need any amount of scratch memory.
 template <bool Reduces, class Policy, class Functor, class... Results>
-inline constexpr bool fits_our_blocks =
-    is_numbered<Policy> && can_derive_from<Functor> && !compiles<names_scratch, Functor> &&
+inline constexpr bool can_have_scratch =
+    can_derive_from<Functor> && !compiles<names_scratch, Functor> &&
     (!Reduces ||
-     (sizeof...(Results) > 0 &&
+     (is_numbered<Policy> && sizeof...(Results) > 0 &&
       reduced_bytes<Results...> <= tuning::gpu::widest_results_in_blocks &&
       !compiles<counts_values, Functor> && !(std::is_array_v<value_in<Results>> || ...)));
 
@@ -154,34 +36,45 @@ void launch_on_gpu(const std::string& label, const Policy& policy, const Functor
                    [[maybe_unused]] Results&&... results) {
   static char this_kernel;
   const Space space = policy.space();
-  const auto tune = [&](bool are_blocks_loaded, const auto& in_blocks) {
-    tuner<Space>::run(space, &this_kernel, label, search.kernel, are_blocks_loaded,
-                      [&](const kernel_plan& plan, callback<> start_clock) {
-                        search.plan = plan;
-                        const Functor planned = search.copy(functor);
-                        start_clock();
-                        search.around([&] {
-                          plan.blocks.scratch_bytes > 0 ? in_blocks(planned) : by_kokkos(planned);
-                        });
-                      });
+  kernel_facts& facts = search.kernel;
+  const auto tune = [&](bool are_blocks_loaded, callback<const Functor&> in_blocks) {
+    const auto run = [&](const kernel_plan& plan, callback<> start_clock) {
+      search.plan = plan;
+      const Functor planned = search.copy(functor);
+      start_clock();
+      search.around(
+          [&] { plan.blocks.scratch_bytes > 0 ? in_blocks(planned) : by_kokkos(planned); });
+    };
+    tuner<Space>::run(space, &this_kernel, label, facts, are_blocks_loaded, run);
   };
+  const auto name = [&] { return label.empty() ? typeid(Functor).name() : label; };
+
   if constexpr (has_teams<Policy>) {
-    search.kernel.points = std::int64_t{policy.league_size()} * queue_threads;
+    facts.team_threads = tuning::gpu::queue_threads;  // A guess, where it matters little.
+    facts.points = std::int64_t{policy.league_size()} * facts.team_threads;
   } else {
-    search.kernel.points = detail::numbered(policy).size();
+    facts.points = detail::numbered(policy).size();
   }
-  if constexpr (fits_our_blocks<Reduces, Policy, Functor, Results...>) {
+  if constexpr (!can_have_scratch<Reduces, Policy, Functor, Results...>) {
+    tune(false, by_kokkos);
+  } else if constexpr (has_teams<Policy>) {
+    const auto may_wait = [](const sent_array& array) { return array.may_wait; };
+    if (std::none_of(facts.arrays, facts.arrays + facts.array_count, may_wait))
+      return tune(false, by_kokkos);
+    const team_launcher<Policy, Functor> launcher(policy, functor);
+    facts.gpu = launcher.gpu;
+    facts.team_threads = std::max(1, launcher.threads());
+    facts.points = std::int64_t{policy.league_size()} * facts.team_threads;
+    tune(true, [&](const Functor& planned) { launcher.run(name(), search.plan.blocks, planned); });
+  } else {
     using kernel = block_kernel<Functor, numbered_type<Policy>, value_in<Results>...>;
     using launcher = block_launcher<Space, typename Policy::work_tag, kernel, Reduces>;
-    if (detail::leaves_blocks_open(policy) && search.kernel.points > 0)
-      search.kernel.gpu = launcher::facts(space);
+    if (facts.points > 0 && detail::leaves_blocks_open(policy)) facts.gpu = launcher::facts(space);
     tune(launcher::loads_early, [&](const Functor& planned) {
-      launcher::run(label.empty() ? typeid(Functor).name() : label, space, search.plan.blocks,
+      launcher::run(name(), space, search.plan.blocks,
                     kernel({search.plan.blocks, detail::numbered(policy)}, planned),
                     std::forward<Results>(results)...);
     });
-  } else {
-    tune(false, by_kokkos);
   }
 }
 

@@ -47,6 +47,8 @@ struct kernel_facts {
   int array_count = 0;
   std::int64_t points = 0;
   gpu_facts gpu;
+  // In a team kernel, whose blocks are the user's. Each thread counts as a point.
+  int team_threads = 0;
 };
 
 struct kernel_plan {
@@ -110,8 +112,8 @@ class planner {
 
   bool can_copy(int i, std::uint32_t copies) const {
     const std::size_t bytes = copies * array(i).copy_bytes;
-    // Where blocks can have tiles, those serve hot cells better than spread copies do.
-    const bool helps = copies > 1 ? gpu_.most_threads == 0 : !array(i).is_row_major;
+    // Where blocks can have tiles that last, those serve hot cells better than spread copies do.
+    const bool helps = copies > 1 ? gpu_.most_threads == 0 || has_teams() : !array(i).is_row_major;
     return helps && array(i).may_wait && bytes > 0 && bytes <= array(i).options.memory_bound &&
            plan_.copied_bytes + bytes <= tuning::gpu::launch_memory;
   }
@@ -121,13 +123,17 @@ class planner {
     const std::size_t row = array(i).row < std::size(tuning::gpu::queue_slots) ? array(i).row : 0;
     const std::uint32_t slots = tuning::gpu::queue_slots[row][way_.variant];
     const auto words = queue_words(slots, static_cast<std::uint32_t>(array(i).number_bytes));
-    if (slots == 0 || !take_scratch(i, sender::queue, std::size_t{4} * words * queue_threads))
+    if (slots == 0 ||
+        !take_scratch(i, sender::queue,
+                      std::size_t{4} * words * static_cast<std::size_t>(queue_threads())))
       return false;
+    plan_.blocks.parts[i].queue_words = words;
     how(i).word = detail::to_word(queue_format::of(slots, plan_.blocks.parts[i].distance));
     return true;
   }
 
   bool give_tile(int i) {
+    if (has_teams() && (is_lasting() || way_.run > 1)) return false;
     const std::size_t line_bytes = 4 * array(i).line_words;
     const std::size_t for_all =
         std::min(gpu_.block_scratch, tuning::gpu::tile_bytes[is_lasting() ? 2 : way_.variant]);
@@ -165,7 +171,7 @@ class planner {
 
   bool take_scratch(int i, sender kind, std::size_t bytes) {
     bytes = (bytes + scratch_unit - 1) / scratch_unit * scratch_unit;
-    if (gpu_.most_threads < int{queue_threads} || !array(i).may_wait || bytes > room() ||
+    if (gpu_.most_threads < queue_threads() || !array(i).may_wait || bytes > room() ||
         (used_ > 0 && plan_.blocks.kind != kind))
       return false;
     const auto in_all_blocks = static_cast<std::size_t>(blocks_at_once(used_ + bytes)) * bytes;
@@ -180,8 +186,14 @@ class planner {
   // A tile that only the options ask for lasts too.
   bool is_lasting() const { return way_.run == 0 || way_.sends != sender::tile; }
 
+  bool has_teams() const { return kernel_.team_threads > 0; }
+  int queue_threads() const {
+    return has_teams() ? kernel_.team_threads : tuning::gpu::queue_threads;
+  }
+
   // Blocks that last are as few and as large as fill the GPU.
   int tile_threads(std::size_t bytes) const {
+    if (has_teams()) return kernel_.team_threads;
     if (!is_lasting()) return std::min(tuning::gpu::tile_threads, gpu_.most_threads / 64 * 64);
     const int largest = tuning::gpu::largest_shared_block;
     const auto wanted = static_cast<std::size_t>((gpu_.processor_threads + largest - 1) / largest);
@@ -200,7 +212,7 @@ class planner {
     block_plan& plan = plan_.blocks;
     plan.scratch_bytes = static_cast<std::uint32_t>(used_);
     plan.points = kernel_.points;
-    plan.threads = plan.kind == sender::queue ? int{queue_threads} : tile_threads(used_);
+    plan.threads = plan.kind == sender::queue ? queue_threads() : tile_threads(used_);
     const auto enough_for = [&](std::int64_t each) { return (plan.points + each - 1) / each; };
     if (plan.kind == sender::tile && is_lasting()) {
       // They take turns, which shares out a range whose points differ in cost.

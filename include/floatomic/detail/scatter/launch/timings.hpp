@@ -171,7 +171,10 @@ class timings {
         return plan.is_whole[0] || trails(way::tile_8, near_best) ||
                (trails(way::tile_4, near_best) && !trails(way::folded, 2));
       case way::large_tile_4: return trails(way::tile_4, near_best);
-      case way::tile_1: return trails(way::tile_2, in_reach) && beats(way::tile_2, way::tile_4);
+      case way::tile_1:
+        if (kernel.team_threads > 0)
+          return time_of(in_use_) * kernel.team_threads > least_seconds_for_a_teams_tile;
+        return trails(way::tile_2, in_reach) && beats(way::tile_2, way::tile_4);
       case way::direct: return trails(way::folded, near_best);
       case way::copied_queue: return trails(way::folded, most_for_a_queue);
       case way::queue:
@@ -185,7 +188,9 @@ class timings {
       case way::second_queue:
       case way::third_queue:
         return trails(way::queue, in_reach) && beats(way::queue, way::copied_queue);
-      case way::copy: return kernel.gpu.most_threads == 0 || trails(way::copied_queue, near_best);
+      case way::copy:
+        return time_of(way::copied_queue) == 0 ? trails(way::folded, near_best)
+                                               : trails(way::copied_queue, near_best);
       default: return true;
     }
   }

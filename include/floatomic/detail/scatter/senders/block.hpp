@@ -6,63 +6,76 @@
 
 #include <cstdint>
 
-// The loop in which a GPU block runs its points of a range, between clearing and draining its
-// senders' scratch memory. `Team` has the members of a Kokkos team.
+// What a GPU block does around a kernel's own code: it clears its senders' scratch memory before,
+// and drains it after. `Team` has the members of a Kokkos team. `kind` is the plan's, but may be a
+// constant.
 namespace floatomic::detail {
 
-// Calls `visit(point)` for this thread's points. `kind` is the plan's, but may be a constant.
-template <class S, class Team, class Visit>
-FLOATOMIC_INLINED void run_block(const block_plan& plan, sender kind, const Team& team,
-                                 Visit visit) {
+template <class S, class Team, class Work>
+FLOATOMIC_INLINED void with_senders(const block_plan& plan, sender kind, const Team& team,
+                                    Work work) {
   using P = active_primitives<S>;
+  using part = block_plan::part;
   const auto for_each_part = [&](auto use) {
     FLOATOMIC_UNROLL
-    for (const block_plan::part& part : plan.parts) {
-      if (part.how.kind == kind) use(part);
+    for (const part& one : plan.parts) {
+      if (one.how.kind == kind) use(one);
     }
   };
-  const auto thread = static_cast<std::uint32_t>(team.team_rank());
-  const auto own_queue = [](const block_plan::part& part) -> queue_header& {
-    return detail::own_queue<S>(part.distance, part.bytes / (4 * queue_threads));
+  const auto own_queue = [](const part& one) -> queue_header& {
+    return detail::own_queue<S>(one.distance, one.queue_words);
   };
-  const auto header_of = [](const block_plan::part& part) -> tile_header& {
-    return detail::tile_at<S>(detail::place_of_part<S>(part.distance));
+  const auto header_of = [](const part& one) -> tile_header& {
+    return detail::tile_at<S>(detail::place_of_part<S>(one.distance));
   };
+
   if (kind == sender::queue) {
-    for_each_part([&](const block_plan::part& part) { own_queue(part).taken = 0; });
+    for_each_part([&](const part& one) { own_queue(one).taken = 0; });
   } else {
     team.team_barrier();  // Kokkos may have run another team in this block.
-    for_each_part([&](const block_plan::part& part) {
-      auto* const units = reinterpret_cast<word128*>(&header_of(part));
-      if (thread == 0) header_of(part).format = part.tile;
+    for_each_part([&](const part& one) {
+      const auto thread = static_cast<std::uint32_t>(P::thread_in_block());
+      auto* const units = reinterpret_cast<word128*>(&header_of(one));
+      if (thread == 0) header_of(one).format = one.tile;
       FLOATOMIC_KEEP_ROLLED
-      for (std::uint32_t i = thread + 1; i < part.bytes / scratch_unit;
+      for (std::uint32_t i = thread + 1; i < one.bytes / scratch_unit;
            i += static_cast<std::uint32_t>(plan.threads))
         units[i] = {};
     });
     team.team_barrier();
   }
 
-  std::int64_t point = team.league_rank() * plan.spacing + std::int64_t{thread} * plan.run;
-  FLOATOMIC_KEEP_ROLLED
-  for (int left = plan.rounds * plan.run; left > 0;) {
-    if (point < plan.points) visit(point);
-    point += (--left & (plan.run - 1)) != 0 ? 1 : plan.step - (plan.run - 1);
-    // Or lanes whose points take less time would run ahead for good. Our blocks have whole warps.
-    P::lanes::sync(~typename P::lanes::mask{0});
-  }
+  work();
 
   if (kind == sender::queue) {
-    for_each_part([&](const block_plan::part& part) {
-      const queue_header& own = own_queue(part);
-      if (own.taken > 0) detail::from_bytes<drain_function>(own.drain)(part.how.word, part.array);
+    for_each_part([&](const part& one) {
+      const queue_header& own = own_queue(one);
+      if (own.taken > 0) detail::from_bytes<drain_function>(own.drain)(one.how.word, one.array);
     });
   } else {
     team.team_barrier();
-    for_each_part([&](const block_plan::part& part) {
-      if (const auto drain = header_of(part).drain) drain(part.how.word, part.array);
+    for_each_part([&](const part& one) {
+      if (const auto drain = header_of(one).drain) drain(one.how.word, one.array);
     });
   }
+}
+
+// For a block of whole warps that runs a range. Calls `visit(point)` for this thread's points.
+template <class S, class Team, class Visit>
+FLOATOMIC_INLINED void run_block(const block_plan& plan, sender kind, const Team& team,
+                                 Visit visit) {
+  using P = active_primitives<S>;
+  detail::with_senders<S>(plan, kind, team, [&] {
+    std::int64_t point =
+        team.league_rank() * plan.spacing + std::int64_t{P::thread_in_block()} * plan.run;
+    FLOATOMIC_KEEP_ROLLED
+    for (int left = plan.rounds * plan.run; left > 0;) {
+      if (point < plan.points) visit(point);
+      point += (--left & (plan.run - 1)) != 0 ? 1 : plan.step - (plan.run - 1);
+      // Or lanes whose points take less time would run ahead for good.
+      P::lanes::sync(~typename P::lanes::mask{0});
+    }
+  });
 }
 
 }  // namespace floatomic::detail

@@ -61,7 +61,7 @@ using number_sent_for = std::remove_pointer_t<decltype(sent_number<Op, T>())>;
 
 // Senders know a cell by the low word of its address, which tells those of so many bytes apart.
 inline constexpr std::size_t largest_sent_array = (std::size_t{1} << 31) - 4096;
-inline constexpr std::uint32_t cells_in_line = 8, spread_copies = 8, queue_threads = 128;
+inline constexpr std::uint32_t cells_in_line = 8, spread_copies = 8;
 
 // A tile sums floats as integers (tile_cells.hpp), which are a word longer.
 template <class Op, class Number>
@@ -80,7 +80,7 @@ struct alignas(scratch_unit) tile_format {
   std::uint32_t scale = 0;  // The block sets this (tile_cells.hpp).
   std::uint32_t lines = 0, multiplier = 0;
   std::uint32_t lane_turn =
-      0;  // What each thread adds to the hash, to find its copy of a tiny array.
+      0;  // What each lane adds to the hash, to find its copy of a tiny array.
 };
 
 // It stands before a tile's lines.
@@ -109,7 +109,7 @@ struct block_plan {
   struct part {
     void* array = nullptr;
     sending how;
-    std::uint32_t distance = 0, bytes = 0;
+    std::uint32_t distance = 0, bytes = 0, queue_words = 0;
     tile_format tile;
   } parts[most_sent_arrays];
   // The one sender that has scratch memory. It is `folded` if the kernel needs no blocks of ours.

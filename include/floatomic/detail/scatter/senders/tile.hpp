@@ -62,7 +62,7 @@ class tile {
         P::load_scratch(reinterpret_cast<const word128*>(&header.format)));
     const std::uint32_t address = detail::low_word_of(in_array), key = address | (line_bytes - 1);
     const std::uint32_t hash = address / line_bytes * format.multiplier +
-                               static_cast<std::uint32_t>(P::thread_in_block()) * format.lane_turn;
+                               static_cast<std::uint32_t>(P::lanes::id()) * format.lane_turn;
     line& own = lines(header)[word64{hash} * format.lines >> 32];
     std::uint32_t owner = P::load_scratch(&own.key);
     if (owner == 0) owner = P::compare_exchange_scratch(&own.key, 0U, key);

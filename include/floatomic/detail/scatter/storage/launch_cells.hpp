@@ -58,6 +58,11 @@ class launch_memory {
     idle().resize(kept);
   }
 
+  static void free_idle() {
+    const std::lock_guard<std::mutex> lock(mutex);
+    idle().clear();
+  }
+
   char* data() const { return own_.bytes.data(); }
   bool is_new() const { return is_new_; }
 
@@ -70,7 +75,7 @@ class launch_memory {
   static std::vector<block>& idle() {
     // It has no destructor, as Kokkos may be finalised at exit.
     static std::vector<block>* const blocks = [] {
-      Kokkos::push_finalize_hook([] { idle() = std::vector<block>(); });
+      Kokkos::push_finalize_hook(free_idle);
       return new std::vector<block>;
     }();
     return *blocks;
