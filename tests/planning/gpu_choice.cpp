@@ -23,7 +23,7 @@ sent_array doubles(std::size_t span, std::size_t row = 1, bool is_row_major = tr
   sent_array array;
   array.span = span;
   array.number_bytes = 8;
-  array.line_words = line_words<add_op, double>;
+  array.line_words = line_words_for<add_op, double>;
   array.copy_bytes = 8 * span;
   array.row = row;
   array.is_row_major = is_row_major;
@@ -132,7 +132,7 @@ double sorted(const way_facts& one) {
 }
 
 double nothing_pays(const way_facts& one) {
-  return one.sends == sender::direct && !one.copies > 0 ? 1
+  return one.sends == sender::direct && one.copies == 0 ? 1
          : one.sends == sender::folded                  ? 0.9
                                                         : 0.6;
 }

@@ -102,7 +102,8 @@ struct Senders : testing::Test {
   detail::block_plan plan;
 
   // Two arrays in rows of `row`, for a GPU with `room` bytes of scratch memory.
-  void prepare(way taken, std::size_t cells, std::size_t row, std::size_t room, T start) {
+  void prepare(way taken, std::size_t cells, std::size_t row, std::size_t room, T start,
+               bool is_binned = false) {
     detail::kernel_facts kernel;
     kernel.gpu = {256, room, 1, 256, room};
     kernel.points = 1;
@@ -112,12 +113,12 @@ struct Senders : testing::Test {
       array.span = cells;
       array.row = row;
       array.number_bytes = sizeof(T);
-      array.line_words = detail::line_words<Op, T>;
+      array.line_words = is_binned ? detail::line_words(32, 4) : detail::line_words_for<Op, T>;
     }
     const detail::kernel_plan made = detail::planner(kernel, taken).plan();
     ASSERT_EQ(made.served, 2);
     plan = made.blocks;
-    for (int i = 0; i < 2; ++i) plan.parts[i].array = actual[i].data();
+    for (int i = 0; i < 2; ++i) plan.parts[i].array.data = actual[i].data();
   }
 
   void send(int array, std::size_t cell, T x) {
@@ -250,6 +251,54 @@ TYPED_TEST(IntegerCells, EmptyThemselvesBeforeTheyWrap) {
     this->send(0, 1, -x);
   });
   EXPECT_EQ(this->actual[0], this->expected[0]);
+}
+
+template <class Machine>
+using BinnedTile = Senders<Machine>;
+TYPED_TEST_SUITE(BinnedTile, real_machines, );
+
+// The first terms set the scale, which is wrong for most of the others. Those of a cell may cancel,
+// fill a word, or push its low bins out.
+TYPED_TEST(BinnedTile, ChangesNoBinWhateverItsScale) {
+  using real = typename TestFixture::T;
+  using settings = typename TestFixture::S;
+  using cells_type = detail::binned_cells<real, settings>;
+  constexpr std::size_t count = 40;
+  constexpr int reach = std::numeric_limits<real>::max_exponent / 8;
+  for (int trial = 0; trial < 24; ++trial) {
+    std::vector<detail::binned_slots> memory(2 * count);
+    const cells_type cells{memory[0].at, count};
+    this->prepare(way::lasting_tile, count, 1, sizeof(scratch), 0, true);
+    this->plan.parts[0].array = {cells.words, count};
+    std::vector<detail::binned_sum> sums(count);
+    const auto add = [&](std::size_t cell, real x) {
+      sums[cell].add(x);
+      detail::send_term(this->plan.parts[0].how, cells, static_cast<std::int64_t>(cell), x);
+    };
+    const int centre = trial * 5 - 60;
+    const auto near = [&](int exponent) {
+      return std::ldexp(std::uniform_real_distribution<real>(-2, 2)(this->random), exponent);
+    };
+    this->run(trial < 2 ? 40000 : 600, 1, meeting::together, [&](std::int64_t point) {
+      if (trial < 2) return add(0, std::ldexp(std::nextafter(real{2}, real{0}), centre));
+      const auto cell = static_cast<std::size_t>(point) % count;
+      const int spread = 1 + static_cast<int>(cell % 4) * reach / 2;
+      const real x =
+          near(centre + static_cast<int>(this->random() % 64) * spread / 64 - spread / 2);
+      if (point >= 200 && cell % 5 == 0) return add(cell, std::ldexp(x, -100));
+      add(cell, x);
+      add(cell, cell % 5 == 0 ? -x : real{1} / 4096 * near(centre));
+    });
+    for (std::size_t cell = 0; cell < count; ++cell) {
+      const detail::bin_total found = cells.read(static_cast<std::int64_t>(cell)),
+                              wanted(sums[cell]);
+      ASSERT_EQ(found.top, wanted.top) << "in trial " << trial << ", cell " << cell;
+      for (int bin = 0; bin < detail::kept_bins; ++bin) {
+        ASSERT_EQ(found.low[bin], wanted.low[bin]) << "in trial " << trial << ", cell " << cell;
+        ASSERT_EQ(found.high[bin], wanted.high[bin]) << "in trial " << trial << ", cell " << cell;
+      }
+    }
+  }
 }
 
 }  // namespace

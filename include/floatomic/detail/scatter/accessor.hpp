@@ -130,7 +130,7 @@ class accessor {
     if (reinterpret_cast<std::uintptr_t>(own_copy()) % 2 != 0) __builtin_unreachable();
 #else
     using P = active_primitives<typename Accumulator::settings>;
-    if constexpr (!std::is_void_v<typename Accumulator::sent_number> && P::has_senders) {
+    if constexpr (!Accumulator::can_fail && P::has_senders) {
       const auto copy = static_cast<std::uint32_t>(P::block_in_grid()) % spread_copies;
       to_.cells.data += to.how.kind == sender::direct ? copy * to.how.word : 0;
     }

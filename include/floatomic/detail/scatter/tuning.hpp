@@ -53,7 +53,8 @@ inline constexpr std::uint32_t queue_slots[][3] = {
     {8, 5, 9}, {8, 5, 9}, {4, 8, 12}, {3, 9, 12}, {4, 12}, {5, 10}, {6, 12}, {7}, {8}, {9}};
 // For a block, a large one and one that lasts. Scratch memory comes out of the L1 cache, which the
 // kernel's own reads need.
-inline constexpr std::size_t tile_bytes[] = {24 * kibibyte, 48 * kibibyte, 96 * kibibyte};
+inline constexpr std::size_t tile_lines[] = {245, 490, 980};
+inline constexpr std::size_t least_line_bytes = 100;  // There are more of shorter ones.
 inline constexpr std::size_t certain_scratch = 72 * kibibyte;
 // Lanes take turns on a cell, but each copy is drained apart.
 inline constexpr std::size_t most_lane_copies = 8, cells_in_lane_copies = 64;

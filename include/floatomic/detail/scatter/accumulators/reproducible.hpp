@@ -19,6 +19,10 @@
 // Then `errors_in` must see every total first, so that an error leaves the View as it was.
 namespace floatomic::detail {
 
+template <class Real, class S>
+FLOATOMIC_INLINED void send_term(sending how, binned_cells<Real, S> cells, std::int64_t index,
+                                 Real x);
+
 template <class T, class S, bool ChecksBound>
 struct reproducible_accumulator {
   using operation = add_op;
@@ -29,7 +33,7 @@ struct reproducible_accumulator {
   using total = pack<bin_total, reals>;
   using private_cell = pack<floating_bins<real>, reals>;
   using shared_word = word64;
-  using sent_number = void;
+  using sent_number = binned_slots;
   static constexpr bool can_fail = true;
   static constexpr word64 no_bound = float_format<real>::infinity;
 
@@ -47,9 +51,17 @@ struct reproducible_accumulator {
   }
 
   template <class By>
-  FLOATOMIC_INLINED void add(std::int64_t offset, const T& x, sending /*how*/) const {
-    for (int m = 0; m < reals; ++m) cells.add(offset * reals + m, term_of<By>(x, m));
+  FLOATOMIC_INLINED void add(std::int64_t offset, const T& x, [[maybe_unused]] sending how) const {
+    for (int m = 0; m < reals; ++m) {
+      if constexpr (active_primitives<S>::has_senders) {
+        detail::send_term(how, cells, offset * reals + m, term_of<By>(x, m));
+      } else {
+        cells.add(offset * reals + m, term_of<By>(x, m));
+      }
+    }
   }
+
+  void* array() const { return cells.words; }
 
   FLOATOMIC_FUNCTION void add_total(std::int64_t offset, const total& sums) const {
     cells.report(has_shared_terms);

@@ -117,6 +117,8 @@ struct value_accumulator {
     add_under<By, S>(offset, x, how);
   }
 
+  void* array() const { return data; }
+
   FLOATOMIC_FUNCTION total read(std::int64_t offset) const { return data[offset]; }
 
   // ---- Private cells

@@ -36,7 +36,7 @@ struct way_facts {
   sender sends;
   std::uint32_t copies = 0;  // Row-major ones, which stand in for the array.
   int run = 1;               // Of consecutive points for a thread. 0 for blocks that last.
-  int variant = 0;           // Picks a tile's bytes, or a queue's slots, from tuning.hpp.
+  int variant = 0;           // Picks a tile's lines, or a queue's slots, from tuning.hpp.
 };
 
 inline constexpr way_facts facts_of_ways[] = {

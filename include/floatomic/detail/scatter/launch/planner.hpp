@@ -37,7 +37,7 @@ struct sent_array {
   std::size_t span = 0, number_bytes = 0, cell_bytes = 1, line_words = 0;
   std::size_t copy_bytes = 0;  // 0 if it cannot have a copy.
   std::size_t row = 1;         // The numbers along its last index.
-  bool is_row_major = true;
+  bool is_row_major = true, takes_only_tiles = false;
   bool may_wait = true;  // Whether its updates need only land by the end of the kernel.
   scatter_options options;
 };
@@ -98,6 +98,8 @@ class planner {
     }
     if ((way_.copies > 0 || way_.sends == sender::tile) && asked(i) != scatter_method::automatic)
       return;
+    if (array(i).takes_only_tiles && way_.sends != sender::tile && way_.sends != sender::folded)
+      return;
     const std::uint32_t copies = way_.copies;
     if (copies > 0 && !can_copy(i, copies)) return;
     if (way_.sends == sender::tile ? !give_tile(i) : way_.sends == sender::queue && !give_queue(i))
@@ -136,7 +138,8 @@ class planner {
     if (has_teams() && (is_lasting() || way_.run > 1)) return false;
     const std::size_t line_bytes = 4 * array(i).line_words;
     const std::size_t for_all =
-        std::min(gpu_.block_scratch, tuning::gpu::tile_bytes[is_lasting() ? 2 : way_.variant]);
+        std::min(gpu_.block_scratch, tuning::gpu::tile_lines[is_lasting() ? 2 : way_.variant] *
+                                         std::max(line_bytes, tuning::gpu::least_line_bytes));
     const std::size_t share =
         std::min(room(), for_all / static_cast<std::size_t>(kernel_.array_count));
     const auto take = [&](std::size_t lines, word64 multiplier, word64 lane_turn) {

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 #pragma once
 
+#include <floatomic/detail/exact/bins.hpp>
 #include <floatomic/detail/scatter/destination.hpp>
 #include <floatomic/detail/scatter/launch/planner.hpp>
 #include <floatomic/detail/scatter/storage/launch_cells.hpp>
@@ -46,6 +47,7 @@ struct findable : destination<Accumulator, Rank> {
   using base = destination<Accumulator, Rank>;
   static constexpr bool has_halves =
       sums_halves<typename Accumulator::operation, typename Accumulator::value_type>;
+  static constexpr bool can_be_copied = !has_halves && !Accumulator::can_fail;
   static constexpr bool has_senders =
       chooses_senders<Space> && !std::is_void_v<typename Accumulator::sent_number>;
 
@@ -106,13 +108,14 @@ class scatter_search {
       if (to.is_in_place && !has_teams_ && to.cells.halves.data != nullptr) give_floats(to);
     }
     if constexpr (found::has_senders) {
-      const int i = number_of(describe(to));
+      const sent_array array = describe(to);
+      const int i = number_of(array);
       if (i < 0) return;
-      if constexpr (!found::has_halves) {
+      if constexpr (found::can_be_copied) {
         if (plan.copies[i] > 0 && !give_copies(to, i)) return;
       }
       to.how = plan.blocks.parts[i].how;
-      plan.blocks.parts[i].array = to.cells.data;
+      plan.blocks.parts[i].array = {to.cells.array(), static_cast<std::int64_t>(array.span)};
     }
   }
 
@@ -177,17 +180,21 @@ class scatter_search {
   sent_array describe(const findable<Accumulator, Rank, Space>& to) const {
     using total = typename Accumulator::total;
     using number = typename Accumulator::sent_number;
-    constexpr std::size_t members = sizeof(total) / sizeof(number);
+    constexpr bool is_binned = Accumulator::can_fail;
+    constexpr std::size_t members =
+        sizeof(total) / (is_binned ? sizeof(bin_total) : sizeof(number));
     constexpr int last = shape<Rank>::length - 1;
     static char type;
     sent_array array;
-    array.data = to.cells.data;
+    array.data = to.cells.array();
     array.type = &type;
     array.span = static_cast<std::size_t>(to.shape.span()) * members;
     array.number_bytes = sizeof(number);
     array.cell_bytes = sizeof(total);
-    array.line_words = line_words<typename Accumulator::operation, number>;
-    if (!to.has_halves) array.copy_bytes = detail::launch_copy_bytes<total>(to.shape);
+    array.line_words = is_binned ? detail::line_words(sizeof(number), 4)
+                                 : line_words_for<typename Accumulator::operation, number>;
+    array.takes_only_tiles = is_binned;
+    if (to.can_be_copied) array.copy_bytes = detail::launch_copy_bytes<total>(to.shape);
     array.row = (Rank > 1 ? static_cast<std::size_t>(to.shape.extents[last]) : 1) * members;
     array.is_row_major = Rank < 2 || to.shape.strides[last] == 1;
     array.may_wait = !has_teams_ || !to.is_in_place;

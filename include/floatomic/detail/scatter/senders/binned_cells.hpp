@@ -9,6 +9,10 @@
 
 namespace floatomic::detail {
 
+struct alignas(32) binned_slots {
+  word64 at[kept_bins];
+};
+
 // Adds floats to binned sums (exact/bins.hpp) from many threads at once.
 //
 // Problem. A cell has four tagged slots (exact/tagged_bin.hpp), and a digit may be added to one
@@ -51,9 +55,13 @@ struct binned_cells {
     }
   }
 
+  FLOATOMIC_FUNCTION void add_to_bin(std::int64_t index, int bin, std::int64_t amount) const {
+    add_amount(place_of(index, bin), amount);
+  }
+
   // For use between kernels.
   FLOATOMIC_FUNCTION bin_total read(std::int64_t index) const {
-    const slots cell = reinterpret_cast<const slots*>(words)[index];
+    const binned_slots cell = reinterpret_cast<const binned_slots*>(words)[index];
     bin_total total;
     for (int i = 0; i < kept_bins; ++i) {
       const int tag = slot::tag_in(cell.at[i]);
@@ -93,10 +101,6 @@ struct binned_cells {
   static constexpr int nearly_full_bits = 55;
   static constexpr std::int64_t carry_unit = std::int64_t{1} << 54, most_carries = 1 << 22;
   static constexpr std::int64_t most_stray = std::int64_t{1} << 37;
-
-  struct alignas(32) slots {
-    word64 at[kept_bins];
-  };
 
   struct place {
     std::int64_t number;  // Of the slot, among those of all cells.

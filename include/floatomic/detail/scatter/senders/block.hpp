@@ -36,10 +36,10 @@ FLOATOMIC_INLINED void with_senders(const block_plan& plan, sender kind, const T
     for_each_part([&](const part& one) {
       const auto thread = static_cast<std::uint32_t>(P::thread_in_block());
       auto* const units = reinterpret_cast<word128*>(&header_of(one));
-      if (thread == 0) header_of(one).format = one.tile;
+      if (thread == 0) header_of(one) = {one.tile, one.array, nullptr};
       FLOATOMIC_KEEP_ROLLED
-      for (std::uint32_t i = thread + 1; i < one.bytes / scratch_unit;
-           i += static_cast<std::uint32_t>(plan.threads))
+      for (std::uint32_t i = thread + sizeof(tile_header) / scratch_unit;
+           i < one.bytes / scratch_unit; i += static_cast<std::uint32_t>(plan.threads))
         units[i] = {};
     });
     team.team_barrier();
@@ -50,12 +50,13 @@ FLOATOMIC_INLINED void with_senders(const block_plan& plan, sender kind, const T
   if (kind == sender::queue) {
     for_each_part([&](const part& one) {
       const queue_header& own = own_queue(one);
-      if (own.taken > 0) detail::from_bytes<drain_function>(own.drain)(one.how.word, one.array);
+      if (own.taken > 0)
+        detail::from_bytes<drain_function>(own.drain)(one.how.word, one.array.data);
     });
   } else {
     team.team_barrier();
     for_each_part([&](const part& one) {
-      if (const auto drain = header_of(one).drain) drain(one.how.word, one.array);
+      if (const auto drain = header_of(one).drain) drain(one.how.word, one.array.data);
     });
   }
 }

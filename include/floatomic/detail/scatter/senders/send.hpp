@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 #pragma once
 
+#include <floatomic/detail/scatter/senders/binned_tile.hpp>
 #include <floatomic/detail/scatter/senders/queue.hpp>
 #include <floatomic/detail/scatter/senders/tile.hpp>
 
@@ -26,7 +27,7 @@ FLOATOMIC_INLINED void send_number(sending how, Number* cell, Number value) {
     detail::send_directly<Op, S>(cell, value);
   } else if (detail::is_compiled_for<S>(sender::tile) ||
              (!detail::is_compiled_for<S>(sender::queue) && how.kind == sender::tile)) {
-    tile<Op, Number, S>::add(detail::place_of_part<S>(how.word), cell, value);
+    tile<tile_cell<Op, Number, S>, S>::add(detail::place_of_part<S>(how.word), cell, value);
   } else {
     queue<Op, Number, S>::add(how.word, cell, value);
   }
@@ -56,6 +57,17 @@ FLOATOMIC_INLINED void send(sending how, T* cell, const T& value) {
   const auto numbers = detail::from_bytes<pack<number, members>>(value);
   for (int m = 0; m < members; ++m)
     detail::send_number<Op, S>(how, reinterpret_cast<number*>(cell) + m, numbers.at[m]);
+}
+
+// A term of a reproducible sum, which has a tile or no sender.
+template <class Real, class S>
+FLOATOMIC_INLINED void send_term(sending how, binned_cells<Real, S> cells, std::int64_t index,
+                                 Real x) {
+  const bool is_taken = how.kind == sender::tile && !detail::is_compiled_for<S>(sender::queue) &&
+                        tile<binned_tile_cell<Real, S>, S>::add(
+                            detail::place_of_part<S>(how.word),
+                            reinterpret_cast<binned_slots*>(cells.words) + index, x);
+  if (!is_taken) cells.add(index, x);
 }
 
 }  // namespace floatomic::detail

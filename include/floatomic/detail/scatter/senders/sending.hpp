@@ -66,11 +66,16 @@ inline constexpr std::uint32_t cells_in_line = 8, spread_copies = 8;
 // A tile sums floats as integers (tile_cells.hpp), which are a word longer.
 template <class Op, class Number>
 inline constexpr bool sums_in_integers = std::is_same_v<Op, add_op> && is_float_or_double<Number>;
-// A key and its cells.
+
+// Of a key and its cells.
+FLOATOMIC_FUNCTION constexpr std::size_t line_words(std::size_t cell_bytes, std::size_t alignment) {
+  return (alignment + cells_in_line * cell_bytes) / 4;
+}
+
 template <class Op, class Number>
-inline constexpr std::uint32_t line_words =
-    sums_in_integers<Op, Number> ? 1 + cells_in_line * (sizeof(Number) / 4 + 1)
-                                 : (1 + cells_in_line) * (sizeof(Number) / 4);
+inline constexpr std::size_t line_words_for =
+    sums_in_integers<Op, Number> ? line_words(sizeof(Number) + 4, 4)
+                                 : line_words(sizeof(Number), sizeof(Number));
 
 // A launch finds its arrays only when the program runs. So a sender that holds updates back leaves
 // the code that knows their types in its scratch memory.
@@ -79,13 +84,19 @@ using drain_function = void (*)(std::uint32_t word, void* array);
 struct alignas(scratch_unit) tile_format {
   std::uint32_t scale = 0;  // The block sets this (tile_cells.hpp).
   std::uint32_t lines = 0, multiplier = 0;
-  std::uint32_t lane_turn =
-      0;  // What each lane adds to the hash, to find its copy of a tiny array.
+  // What each lane adds to the hash, to find its copy of a tiny array.
+  std::uint32_t lane_turn = 0;
+};
+
+struct tile_array {
+  void* data = nullptr;
+  std::int64_t cells = 0;
 };
 
 // It stands before a tile's lines.
 struct tile_header {
   tile_format format;
+  tile_array array;
   drain_function drain;
 };
 
@@ -107,7 +118,7 @@ inline constexpr int most_sent_arrays = 4;  // In one kernel.
 // takes `run` consecutive points, and the block then moves on by `step`.
 struct block_plan {
   struct part {
-    void* array = nullptr;
+    tile_array array;
     sending how;
     std::uint32_t distance = 0, bytes = 0, queue_words = 0;
     tile_format tile;

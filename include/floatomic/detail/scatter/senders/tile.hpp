@@ -31,32 +31,39 @@ FLOATOMIC_INLINED tile_header& tile_at(std::uint32_t place) {
   return *static_cast<tile_header*>(active_primitives<S>::scratch_at(place));
 }
 
-template <class Op, class Number, class S>
+// Cell is one of tile_cells.hpp.
+template <class Cell, class S>
 class tile {
+  using array_cell = typename Cell::array_cell;
+  using T = typename Cell::value_type;
+
  public:
-  static __attribute__((noinline)) FLOATOMIC_FUNCTION void add(std::uint32_t place,
-                                                               Number* in_array, Number value) {
-    P::keeping_lanes_together([](auto... arguments) { look_up_and_add(arguments...); }, place,
-                              in_array, value);
+  // False if the caller must send the value to the array.
+  static __attribute__((noinline)) FLOATOMIC_FUNCTION bool add(std::uint32_t place,
+                                                               array_cell* in_array, T value) {
+    bool is_done = true;
+    P::keeping_lanes_together([&](auto... arguments) { look_up_and_add(is_done, arguments...); },
+                              place, in_array, value);
+    return is_done;
   }
 
  private:
   using P = active_primitives<S>;
-  using cell = tile_cell<Op, Number, S>;
-  static constexpr std::uint32_t line_bytes = cells_in_line * sizeof(Number);  // In the array.
+  static constexpr std::uint32_t cell_bytes = sizeof(array_cell);
+  static constexpr std::uint32_t line_bytes = cells_in_line * cell_bytes;  // In the array.
 
   struct line {
     std::uint32_t key;  // The low word of its last byte's address, and so 0 only in a free line.
-    cell cells[cells_in_line];
+    Cell cells[cells_in_line];
   };
-  static_assert(sizeof(line) == 4 * line_words<Op, Number>);
+  static_assert(sizeof(line) == 4 * detail::line_words(sizeof(Cell), alignof(Cell)));
 
   static FLOATOMIC_INLINED line* lines(tile_header& header) {
     return reinterpret_cast<line*>(&header + 1);
   }
 
-  static FLOATOMIC_INLINED void look_up_and_add(std::uint32_t place, Number* in_array,
-                                                Number value) {
+  static FLOATOMIC_INLINED void look_up_and_add(bool& is_done, std::uint32_t place,
+                                                array_cell* in_array, T value) {
     tile_header& header = detail::tile_at<S>(place);
     const auto format = detail::from_bytes<tile_format>(
         P::load_scratch(reinterpret_cast<const word128*>(&header.format)));
@@ -66,45 +73,39 @@ class tile {
     line& own = lines(header)[word64{hash} * format.lines >> 32];
     std::uint32_t owner = P::load_scratch(&own.key);
     if (owner == 0) owner = P::compare_exchange_scratch(&own.key, 0U, key);
-    if (owner != 0 && owner != key) return detail::send_directly<Op, S>(in_array, value);
-    cell& on_chip = own.cells[address / sizeof(Number) % cells_in_line];
-    on_chip.take(value, format.scale, [&](Number rest) {
+    if (owner != 0 && owner != key) return void(is_done = Cell::send_past(in_array, value));
+    Cell& cell = own.cells[address / cell_bytes % cells_in_line];
+    cell.take(value, format.scale, [&](T rest) {
       // The block's first updates set the scale, and are then taken after all.
-      std::uint32_t scale = format.scale;
-      if (scale == 0) scale = begin(header, rest);
-      on_chip.take(rest, scale,
-                   [&](Number last) { pass_on(in_array, on_chip.settle(last, scale)); });
+      const std::uint32_t scale = format.scale != 0 ? format.scale : begin(header, rest);
+      cell.take(rest, scale,
+                [&](T last) { is_done = cell.settle(last, scale, in_array, header.array); });
     });
   }
 
-  static FLOATOMIC_INLINED std::uint32_t begin(tile_header& header, Number value) {
+  static FLOATOMIC_INLINED std::uint32_t begin(tile_header& header, T value) {
     auto* const left = reinterpret_cast<word64*>(&header.drain);
     if (P::load_scratch(left) == 0)
       P::exchange_scratch(left, detail::to_word(drain_function{&drain}));
-    const std::uint32_t wanted = cell::scale_for(value);
+    const std::uint32_t wanted = Cell::scale_for(value);
     const std::uint32_t found = P::compare_exchange_scratch(&header.format.scale, 0U, wanted);
     return found != 0 ? found : wanted;
-  }
-
-  // Even adding -0 would change the bits of a NaN, and a gap in the array is not ours at all.
-  static FLOATOMIC_INLINED void pass_on(Number* in_array, Number value) {
-    if (!detail::is_neutral<Op, S>(value)) detail::send_directly<Op, S>(in_array, value);
   }
 
   // Each of the block's threads calls this.
   static FLOATOMIC_FUNCTION void drain(std::uint32_t distance, void* array) {
     tile_header& header = detail::tile_at<S>(detail::place_of_part<S>(distance));
-    const std::uint32_t count = header.format.lines * cells_in_line;
+    constexpr std::uint32_t parts = Cell::drained_parts;
     FLOATOMIC_KEEP_ROLLED
-    for (auto i = static_cast<std::uint32_t>(P::thread_in_block()); i < count;
+    for (auto i = static_cast<std::uint32_t>(P::thread_in_block());
+         i < header.format.lines * cells_in_line * parts;
          i += static_cast<std::uint32_t>(P::threads_in_block())) {
-      const line& one = lines(header)[i / cells_in_line];
+      const line& one = lines(header)[i / parts / cells_in_line];
       if (one.key == 0) continue;
-      const std::uint32_t column = i % cells_in_line;
-      const std::uint32_t address =
-          one.key + 1 - line_bytes + column * std::uint32_t{sizeof(Number)};
-      pass_on(detail::cell_near<Number>(array, address),
-              one.cells[column].total(header.format.scale));
+      const std::uint32_t column = i / parts % cells_in_line;
+      const std::uint32_t address = one.key + 1 - line_bytes + column * cell_bytes;
+      one.cells[column].drain(i % parts, header.format.scale,
+                              detail::cell_near<array_cell>(array, address), header.array);
     }
   }
 };

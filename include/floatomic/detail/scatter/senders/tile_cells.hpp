@@ -1,19 +1,52 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 #pragma once
 
-#include <floatomic/detail/scatter/senders/sending.hpp>
-#include <floatomic/detail/warp/meeting.hpp>
+#include <floatomic/detail/scatter/senders/direct.hpp>
 
 #include <cstdint>
 #include <type_traits>
 
 // The cells of a tile (tile.hpp). Zeros are a blank cell. A tile's *scale* is 0 until its first
 // updates set it. Each kind of cell has:
-//   static uint32_t scale_for(x)   for a tile whose first update is x. It may still be 0.
-//   void take(x, scale, leave)     calls leave(rest) if there is more to do, as always at scale 0
-//   Number settle(rest, scale)     does that, and gives what must go to the array instead
-//   Number total(scale)            the neutral value, if it is blank
+//   value_type, array_cell, drained_parts
+//   static uint32_t scale_for(x)     for a tile whose first update is x. It may still be 0.
+//   static bool send_past(cell, x)   sends a miss to the array, or says that it will not
+//   void take(x, scale, leave)       calls leave(rest) if there is more to do, as always at scale 0
+//   bool settle(rest, scale, cell, array)   does that, or says that the array must get the update
+//   void drain(part, scale, cell, array)
 namespace floatomic::detail {
+
+// Among the lanes that are here, if those have an instruction for it.
+template <class P>
+FLOATOMIC_INLINED std::uint32_t greatest_here(std::uint32_t own) {
+  if constexpr (P::lanes::reduces) {
+    return P::lanes::greatest(P::lanes::active(), own);
+  } else {
+    return own;
+  }
+}
+
+FLOATOMIC_INLINED bool is_half_full(std::uint32_t signed_word) {
+  return static_cast<std::int32_t>(signed_word + (1U << 30)) < 0;
+}
+
+// For a cell that stands for an ordinary number.
+template <class Op, class Number, class S>
+struct number_cell {
+  using value_type = Number;
+  using array_cell = Number;
+  static constexpr std::uint32_t drained_parts = 1;
+
+  static FLOATOMIC_INLINED bool send_past(Number* cell, Number x) {
+    detail::send_directly<Op, S>(cell, x);
+    return true;
+  }
+
+  // Even adding -0 would change the bits of a NaN, and a gap in the array is not ours at all.
+  static FLOATOMIC_INLINED bool pass_on(Number* cell, Number x) {
+    return detail::is_neutral<Op, S>(x) || send_past(cell, x);
+  }
+};
 
 // A sum of floats or doubles, as a long integer.
 //
@@ -30,16 +63,16 @@ namespace floatomic::detail {
 //    by whoever leaves that word at 0. So a sum that cancels still turns the View's -0 into +0.
 //  - Whoever finds the top word half full empties it into the array. A term adds less than 2^20
 //    there, so the 1,024 threads of a block cannot make it wrap meanwhile.
-template <class Real, class P>
-class integer_cell {
+template <class Real, class S>
+class integer_cell : public number_cell<add_op, Real, S> {
+  using P = active_primitives<S>;
   using format = float_format<Real>;
   using word = typename format::word;
 
  public:
   static FLOATOMIC_FUNCTION std::uint32_t scale_for(Real x) {
-    using lanes = typename P::lanes;
-    std::uint32_t exponent = exponent_of(x) <= last_exponent ? exponent_of(x) : 0;
-    if constexpr (lanes::reduces) exponent = lanes::greatest(lanes::active(), exponent);
+    const std::uint32_t exponent =
+        detail::greatest_here<P>(exponent_of(x) <= last_exponent ? exponent_of(x) : 0);
     const std::uint32_t scale = exponent + bias + room_above - window;
     return exponent == 0 ? 0 : scale < first_scale ? first_scale : scale;
   }
@@ -52,25 +85,28 @@ class integer_cell {
       const auto magnitude = static_cast<std::int64_t>((bits & (format::smallest_normal - 1)) |
                                                        format::smallest_normal);
       const std::uint32_t sum = add(bits >= format::sign ? -magnitude : magnitude, shift);
-      if (__builtin_expect((sum != 0) & !is_half_full(sum), 1)) return;
+      if (__builtin_expect((sum != 0) & !detail::is_half_full(sum), 1)) return;
       x = detail::from_bytes<Real>(word{0});
     }
     leave(x);
   }
 
-  FLOATOMIC_INLINED Real settle(Real x, std::uint32_t scale) {
-    if (detail::to_word(x) != 0) return x;
-    if (!is_half_full(P::compare_exchange_scratch(&words_[top], 0U, 1U))) return blank();
-    const std::uint32_t taken = P::exchange_scratch(&words_[top], 1U);
-    return static_cast<Real>(static_cast<std::int32_t>(taken) >> 1) * unit(scale + 32 * top);
+  FLOATOMIC_INLINED bool settle(Real x, std::uint32_t scale, Real* cell, tile_array /*array*/) {
+    if (detail::to_word(x) == 0) {
+      if (!detail::is_half_full(P::compare_exchange_scratch(&words_[top], 0U, 1U))) return true;
+      const std::uint32_t taken = P::exchange_scratch(&words_[top], 1U);
+      x = static_cast<Real>(static_cast<std::int32_t>(taken) >> 1) * unit(scale + 32 * top);
+    }
+    return this->pass_on(cell, x);
   }
 
-  FLOATOMIC_FUNCTION Real total(std::uint32_t scale) const {
-    if ((words_[0] | words_[top - 1] | words_[top]) == 0) return blank();
+  FLOATOMIC_INLINED void drain(std::uint32_t /*part*/, std::uint32_t scale, Real* cell,
+                               tile_array /*array*/) const {
+    if ((words_[0] | words_[top - 1] | words_[top]) == 0) return;
     const std::int64_t highest = static_cast<std::int32_t>(words_[top]) >> 1;
     auto sum = static_cast<Real>(highest * (std::int64_t{1} << 32) + words_[top - 1]);
     if constexpr (top == 2) sum = sum * 0x1p32 + words_[0];
-    return sum * unit(scale < first_scale ? first_scale : scale);
+    this->send_past(cell, sum * unit(scale < first_scale ? first_scale : scale));
   }
 
  private:
@@ -82,12 +118,6 @@ class integer_cell {
   static constexpr std::uint32_t bias = 4095, first_scale = bias + format::fraction_bits + 1;
   static constexpr auto last_exponent =
       static_cast<std::uint32_t>(format::infinity >> format::fraction_bits) - 32;
-
-  static FLOATOMIC_FUNCTION Real blank() { return detail::from_bytes<Real>(word{format::sign}); }
-
-  static FLOATOMIC_INLINED bool is_half_full(std::uint32_t top_word) {
-    return static_cast<std::int32_t>(top_word + (1U << 30)) < 0;
-  }
 
   static FLOATOMIC_INLINED std::uint32_t exponent_of(Real x) {
     return static_cast<std::uint32_t>(detail::magnitude_bits(x) >> format::fraction_bits);
@@ -117,7 +147,7 @@ class integer_cell {
 
 // Any other cell holds its value, with the bits of the neutral value flipped.
 template <class Op, class Number, class S>
-class value_cell {
+class value_cell : public number_cell<Op, Number, S> {
   using P = active_primitives<S>;
   using word = word_of<Number>;
 
@@ -141,10 +171,14 @@ class value_cell {
     }
   }
 
-  FLOATOMIC_INLINED Number settle(Number x, std::uint32_t /*scale*/) const { return x; }
+  FLOATOMIC_INLINED bool settle(Number x, std::uint32_t /*scale*/, Number* cell,
+                                tile_array /*array*/) const {
+    return this->pass_on(cell, x);
+  }
 
-  FLOATOMIC_FUNCTION Number total(std::uint32_t /*scale*/) const {
-    return detail::from_bytes<Number>(stored_ ^ flips());
+  FLOATOMIC_INLINED void drain(std::uint32_t /*part*/, std::uint32_t /*scale*/, Number* cell,
+                               tile_array /*array*/) const {
+    this->pass_on(cell, detail::from_bytes<Number>(stored_ ^ flips()));
   }
 
  private:
@@ -156,8 +190,7 @@ class value_cell {
 };
 
 template <class Op, class Number, class S>
-using tile_cell =
-    std::conditional_t<sums_in_integers<Op, Number>, integer_cell<Number, active_primitives<S>>,
-                       value_cell<Op, Number, S>>;
+using tile_cell = std::conditional_t<sums_in_integers<Op, Number>, integer_cell<Number, S>,
+                                     value_cell<Op, Number, S>>;
 
 }  // namespace floatomic::detail

@@ -113,10 +113,7 @@ class private_storage {
   }
 
   host_object<shared_state<Accumulator, rank, Extra>> cells_;
-  // Our launch has nothing to offer reproducible cells.
-  std::conditional_t<Accumulator::can_fail, destination<Accumulator, rank>,
-                     findable<Accumulator, rank, space_type>>
-      to_;
+  findable<Accumulator, rank, space_type> to_;
 
  private:
   template <class, class, class, class>
