@@ -170,7 +170,7 @@ TEST(Timings, ANarrowLossIsCheckedAtOnce) {
   };
   kernel.mean_speed(2, nothing_pays);  // The first timed call is often a slow one.
   kernel.mean_speed(10, folding_pays);
-  EXPECT_GT(kernel.mean_speed(30, folding_pays), 1.09);
+  EXPECT_GT(kernel.mean_speed(10, folding_pays), 1.09);
 }
 
 TEST(Timings, NoiseCostsFewTrials) {

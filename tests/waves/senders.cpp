@@ -273,7 +273,7 @@ TYPED_TEST(BinnedTile, ChangesNoBinWhateverItsScale) {
     std::vector<detail::binned_sum> sums(count);
     const auto add = [&](std::size_t cell, real x) {
       sums[cell].add(x);
-      detail::send_term(this->plan.parts[0].how, cells, static_cast<std::int64_t>(cell), x);
+      detail::send_term(this->plan.parts[0].how.word, cells, static_cast<std::int64_t>(cell), x);
     };
     const int centre = trial * 5 - 60;
     const auto near = [&](int exponent) {

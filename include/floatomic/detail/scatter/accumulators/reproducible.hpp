@@ -20,8 +20,8 @@
 namespace floatomic::detail {
 
 template <class Real, class S>
-FLOATOMIC_INLINED void send_term(sending how, binned_cells<Real, S> cells, std::int64_t index,
-                                 Real x);
+FLOATOMIC_FUNCTION void send_term(std::uint32_t tile_distance, binned_cells<Real, S> cells,
+                                  std::int64_t index, Real x);  // The host is spared its header.
 
 template <class T, class S, bool ChecksBound>
 struct reproducible_accumulator {
@@ -54,7 +54,7 @@ struct reproducible_accumulator {
   FLOATOMIC_INLINED void add(std::int64_t offset, const T& x, [[maybe_unused]] sending how) const {
     for (int m = 0; m < reals; ++m) {
       if constexpr (active_primitives<S>::has_senders) {
-        detail::send_term(how, cells, offset * reals + m, term_of<By>(x, m));
+        detail::send_term(how.word, cells, offset * reals + m, term_of<By>(x, m));
       } else {
         cells.add(offset * reals + m, term_of<By>(x, m));
       }

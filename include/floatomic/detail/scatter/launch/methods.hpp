@@ -14,12 +14,12 @@ namespace floatomic::detail {
 enum class way : unsigned {
   folded,
   tile_2,  // Each thread takes so many consecutive points.
+  direct,
   tile_4,
   tile_8,
   lasting_tile,
   large_tile_4,
   tile_1,
-  direct,
   copied_queue,
   queue,
   second_copied_queue,  // These have other numbers of slots.
@@ -42,12 +42,12 @@ struct way_facts {
 inline constexpr way_facts facts_of_ways[] = {
     {gpu_method::folded, sender::folded},
     {gpu_method::tile, sender::tile, 0, 2},
+    {gpu_method::direct, sender::direct},
     {gpu_method::tile, sender::tile, 0, 4},
     {gpu_method::tile, sender::tile, 0, 8},
     {gpu_method::tile, sender::tile, 0, 0, 1},
     {gpu_method::tile, sender::tile, 0, 4, 1},
     {gpu_method::tile, sender::tile, 0, 1},
-    {gpu_method::direct, sender::direct},
     {gpu_method::row_major_copy, sender::queue, 1},
     {gpu_method::queue, sender::queue, 0},
     {gpu_method::row_major_copy, sender::queue, 1, 1, 1},

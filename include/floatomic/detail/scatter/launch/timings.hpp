@@ -95,10 +95,13 @@ class timings {
   void watch(double each, bool is_unbeatable) {
     const double settled = time_of(in_use_);
     if (std::abs(each - settled) > settled * tuning::gpu::change) ++changes_;
-    const double calls_for_a_loss = changes_ >= patience_
-                                        ? tuning::gpu::calls_for_a_loss_after_a_change
-                                        : tuning::gpu::calls_for_a_loss;
-    if (is_unbeatable || (rounds_ > 0 && calls_since_round_ < calls_for_a_loss * loss_)) return;
+    // A single time can be wrong, so the first round is soon repeated.
+    const bool is_urgent = changes_ >= patience_ || rounds_ == 1;
+    const double pause =
+        loss_ * (is_urgent ? tuning::gpu::urgent_calls_for_a_loss : tuning::gpu::calls_for_a_loss);
+    if (is_unbeatable ||
+        (rounds_ > 0 && calls_since_round_ < std::max(pause, tuning::gpu::least_pause)))
+      return;
     follows_change_ = rounds_ > 0 && changes_ >= patience_;
     std::fill(times_, times_ + way_count, 0);
     time_of(in_use_) = each;
@@ -168,8 +171,8 @@ class timings {
       case way::tile_4: return trails(way::tile_2, near_best);
       case way::tile_8: return trails(way::tile_4, 1 / win) && beats(way::tile_4, way::tile_2);
       case way::lasting_tile:
-        return plan.is_whole[0] || trails(way::tile_8, near_best) ||
-               (trails(way::tile_4, near_best) && !trails(way::folded, 2));
+        return plan.is_whole[0] || trails(way::tile_2, near_best) ||
+               trails(way::tile_4, near_best) || trails(way::tile_8, near_best);
       case way::large_tile_4: return trails(way::tile_4, near_best);
       case way::tile_1:
         if (kernel.team_threads > 0)
@@ -183,11 +186,11 @@ class timings {
         return trails(way::folded, most_for_a_queue) &&
                (rounds_ > 0 || kernel.arrays->is_row_major);
       case way::second_copied_queue:
-      case way::third_copied_queue:
         return trails(way::copied_queue, in_reach) && beats(way::copied_queue, way::queue);
       case way::second_queue:
-      case way::third_queue:
         return trails(way::queue, in_reach) && beats(way::queue, way::copied_queue);
+      case way::third_copied_queue: return trails(way::second_copied_queue, in_reach);
+      case way::third_queue: return trails(way::second_queue, in_reach);
       case way::copy:
         return time_of(way::copied_queue) == 0 ? trails(way::folded, near_best)
                                                : trails(way::copied_queue, near_best);

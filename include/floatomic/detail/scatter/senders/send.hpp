@@ -61,13 +61,13 @@ FLOATOMIC_INLINED void send(sending how, T* cell, const T& value) {
 
 // A term of a reproducible sum, which has a tile or no sender.
 template <class Real, class S>
-FLOATOMIC_INLINED void send_term(sending how, binned_cells<Real, S> cells, std::int64_t index,
-                                 Real x) {
-  const bool is_taken = how.kind == sender::tile && !detail::is_compiled_for<S>(sender::queue) &&
-                        tile<binned_tile_cell<Real, S>, S>::add(
-                            detail::place_of_part<S>(how.word),
-                            reinterpret_cast<binned_slots*>(cells.words) + index, x);
-  if (!is_taken) cells.add(index, x);
+__attribute__((noinline)) FLOATOMIC_FUNCTION void send_term(std::uint32_t tile_distance,
+                                                            binned_cells<Real, S> cells,
+                                                            std::int64_t index, Real x) {
+  auto* const cell = reinterpret_cast<binned_slots*>(cells.words) + index;
+  if (tile_distance == 0 ||
+      !tile<binned_tile_cell<Real, S>, S>::add(detail::place_of_part<S>(tile_distance), cell, x))
+    cells.add(index, x);
 }
 
 }  // namespace floatomic::detail
