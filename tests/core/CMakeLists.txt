@@ -5,7 +5,7 @@ endif()
 floatomic_use_kernels(core_main)
 target_link_libraries(core_main PRIVATE floatomic_test_base)
 
-add_executable(core_test scalars.cpp pairs.cpp wide_types.cpp halves.cpp integers.cpp)
+add_executable(core_test scalars.cpp pairs.cpp wide_types.cpp halves.cpp integers.cpp senders.cpp)
 floatomic_use_kernels(core_test)
 target_link_libraries(core_test PRIVATE core_main floatomic_test_body)
 

@@ -31,18 +31,14 @@ SCOPE_MARKS = {  # Of device and system scope, where an atomic instruction has o
 
 PRELUDE = """#include <floatomic/atomic.hpp>
 #include <floatomic/detail/scatter/senders/send.hpp>
-#include <floatomic/detail/scatter/senders/tiled_block.hpp>
 #include <hip/hip_fp16.h>
 using namespace floatomic;
 struct pair { float x, y; };
 using with_index = indexed<float, int>;
 """ + ONLY_SUMS_PROBE
-# The scatters' rows, and their tiles in LDS.
-ROWS = """extern "C" __global__ void rows(double* cells, const unsigned* index, double x) {
-  using S = detail::settings<coarse_grained>;
-  const detail::pack<double, 3> row{{x, x, x}};
-  detail::send<S>(cells, index[__lane_id()], 1, row, index[64]);
-  detail::step_tile<S>(index[64], detail::tile_step::drain_all, __lane_id(), 64);
+# A tile must add with the instructions for LDS.
+SENDERS = """extern "C" __global__ void senders(double* cells, detail::sending how, double x) {
+  detail::send<detail::add_op, detail::settings<coarse_grained>>(how, cells + __lane_id(), x);
 }
 """
 # The address of a cell that the compiler knows to be global, knows to be LDS, or cannot trace.
@@ -164,7 +160,8 @@ def main() -> int:
     if target not in GLOBAL_ADDS:
         print(f"Skipped: the instructions of {target} are not listed here.")
         return 77
-    source = PRELUDE + ROWS + "".join(probe.kernel(f"probe{i}") for i, probe in enumerate(PROBES))
+    probes = "".join(probe.kernel(f"probe{i}") for i, probe in enumerate(PROBES))
+    source = PRELUDE + SENDERS + probes
     assembly = subprocess.run(
         command + [f"--offload-arch={target}", "--cuda-device-only", "-std=c++17", "-O2", "-S",
                    "-Wno-unused-command-line-argument", "-o", "-", "-x", "hip", "-"],
@@ -177,10 +174,9 @@ def main() -> int:
 
     report = [f"{probe} {fault}" for i, probe in enumerate(PROBES)
               for fault in faults(probe, kernels[str(i)], target, is_unsafe(probe))]
-    rows = "".join(re.findall(r"^(?:rows|\w+send_to_tile\w+):(.*?)^\.Lfunc_end", assembly,
-                              re.M | re.S))
-    report += [f"the rows have no {word}" for word in ("ds_cmpst", "ds_bpermute")
-               if word not in rows]
+    tile = "".join(re.findall(r"^\w+6detail4tileI\w+:(.*?)^\.Lfunc_end", assembly, re.M | re.S))
+    report += [f"the tile has no {word}" for word in ("ds_cmpst", "ds_add_rtn_u32")
+               if word not in tile]
     if not re.search("alignas.*per_member", assembly):
         report.append("the message for a misaligned cell is missing")
     print("\n".join(report + [f"{target}: {len(PROBES)} calls, {len(report)} faults"]))

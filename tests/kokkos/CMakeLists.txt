@@ -10,6 +10,10 @@ add_executable(kokkos_test
   lanes_out_of_step.cpp landing.cpp locks.cpp pool.cpp
   scatter_view.cpp scatter_view_sequences.cpp memory_grain.cpp)
 target_link_libraries(kokkos_test PRIVATE kokkos_test_main floatomic_test_body)
+# Its files have most of their templates in common.
+if(NOT DEFINED CMAKE_UNITY_BUILD)
+  set_target_properties(kokkos_test PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 6)
+endif()
 
 add_executable(kokkos_bounds_test bounds.cpp)
 target_compile_definitions(kokkos_bounds_test PRIVATE KOKKOS_ENABLE_DEBUG_BOUNDS_CHECK=)

@@ -9,7 +9,7 @@
 namespace kokkos_test {
 
 namespace ke = Kokkos::Experimental;
-constexpr int calls = on_host ? 200000 : 3000;
+constexpr int locked_calls = on_host ? 200000 : 3000;
 
 template <int Count>
 struct own_sum {
@@ -54,10 +54,10 @@ struct holder {
 KERNEL_TEST(Locks, ServeAMemberThatLiesAcrossTwoWords) {
   const Kokkos::View<holder*> holders("holders", 2);
   Kokkos::parallel_for(
-      calls, KOKKOS_LAMBDA(int i) { fa::atomic_add(&holders(i % 2).misaligned, {{1, 2}}); });
+      locked_calls, KOKKOS_LAMBDA(int i) { fa::atomic_add(&holders(i % 2).misaligned, {{1, 2}}); });
   for (const holder& one : download(holders)) {
-    EXPECT_EQ(one.misaligned.at[0], calls / 2);
-    EXPECT_EQ(one.misaligned.at[1], calls);
+    EXPECT_EQ(one.misaligned.at[0], locked_calls / 2);
+    EXPECT_EQ(one.misaligned.at[1], locked_calls);
   }
 }
 
@@ -67,7 +67,7 @@ KERNEL_TEST(Locks, AreKokkosOwnAndServeEveryCall) {
   const Kokkos::View<wide*> cells("cells", 3);
   const fa::atomic_view atomics(cells);
   Kokkos::parallel_for(
-      calls, KOKKOS_LAMBDA(int) {
+      locked_calls, KOKKOS_LAMBDA(int) {
         fa::atomic_add(&cells(0), {{1, 2, 3}});
         fa::atomic_sub(&cells(0), {{1, 1, 1}});
         atomics(0) += {{0, 1, 0}};
@@ -83,23 +83,24 @@ KERNEL_TEST(Locks, AreKokkosOwnAndServeEveryCall) {
         if (fa::atomic_compare_exchange_strong(&cells(1), fa::atomic_load(&cells(1)), {{5, 6, 7}}))
           fa::atomic_compare_exchange(&cells(1), {{4, 6, 7}}, {});
       });
-  EXPECT_TRUE(same_bits(
-      download(cells),
-      {{{calls, 2 * calls, 2 * calls}}, {{5, 6, 7}}, {{calls - 1, calls - 1, calls - 1}}}));
+  EXPECT_TRUE(
+      same_bits(download(cells), {{{locked_calls, 2 * locked_calls, 2 * locked_calls}},
+                                  {{5, 6, 7}},
+                                  {{locked_calls - 1, locked_calls - 1, locked_calls - 1}}}));
 }
 
 template <class T, class Op, class Duplication>
 void update_by_scatter_view(const Kokkos::View<T*>& cells, T first, T others) {
   const auto scatter = fa::create_scatter_view<Op, Duplication, ke::ScatterAtomic>(cells);
   Kokkos::parallel_for(
-      calls, KOKKOS_LAMBDA(int i) { scatter.access()(0).update(i == 7 ? first : others); });
+      locked_calls, KOKKOS_LAMBDA(int i) { scatter.access()(0).update(i == 7 ? first : others); });
   fa::contribute(cells, scatter);
 }
 
 template <class Target, class T>
 void update_by_target(const Kokkos::View<T*>& cells, T x) {
   fa::parallel_scatter(
-      calls, KOKKOS_LAMBDA(int, const typename Target::accessor& out) { out(0).update(x); },
+      locked_calls, KOKKOS_LAMBDA(int, const typename Target::accessor& out) { out(0).update(x); },
       Target(cells));
 }
 
@@ -110,17 +111,18 @@ TEST(Locks, ServeScattersOfAWideStruct) {
   update_by_scatter_view<wide, ke::ScatterSum, ke::ScatterNonDuplicated>(cells, x, x);
   update_by_scatter_view<wide, ke::ScatterSum, ke::ScatterDuplicated>(cells, x, x);
   update_by_target<fa::ScatterSum<wide*>>(cells, x);
-  EXPECT_TRUE(same_bits(download(cells), {{{3 * calls, 6 * calls, 9 * calls}}}));
+  EXPECT_TRUE(
+      same_bits(download(cells), {{{3 * locked_calls, 6 * locked_calls, 9 * locked_calls}}}));
 }
 
 KERNEL_TEST(Locks, ServeAClassThatIsNotTriviallyCopyable) {
   const Kokkos::View<vector_class*> cells("cells", 1);
   const vector_class x(1, 2, 3);
-  Kokkos::parallel_for(calls, KOKKOS_LAMBDA(int) { fa::atomic_add(&cells(0), x); });
+  Kokkos::parallel_for(locked_calls, KOKKOS_LAMBDA(int) { fa::atomic_add(&cells(0), x); });
   update_by_scatter_view<vector_class, ke::ScatterSum, fa::detail::default_duplication<space>>(
       cells, x, x);
   update_by_target<fa::ScatterSum<vector_class*>>(cells, x);
-  EXPECT_EQ(download(cells)[0].z, 9 * calls);
+  EXPECT_EQ(download(cells)[0].z, 9 * locked_calls);
 }
 
 enum class refinement : signed char { coarsen = -1, keep, refine };
@@ -131,7 +133,7 @@ KERNEL_TEST(Enums, HaveAMinAndAMax) {
   const enum_view by_atomics = upload(start), in_place = upload(start), duplicated = upload(start),
                   by_target = upload(start);
   Kokkos::parallel_for(
-      calls,
+      locked_calls,
       KOKKOS_LAMBDA(int i) { fa::atomic_max(&by_atomics(0), static_cast<refinement>(i % 3 - 1)); });
   update_by_scatter_view<refinement, ke::ScatterMax, ke::ScatterNonDuplicated>(
       in_place, refinement::refine, refinement::keep);

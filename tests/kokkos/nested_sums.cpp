@@ -6,27 +6,28 @@
 
 namespace kokkos_test {
 
-using Sums = fa::ScatterReproducibleSum<double*>;
+using NestedSums = fa::ScatterReproducibleSum<double*>;
 
-void add_hundred_times(const Sums::accessor& out, double x) {
+void add_hundred_times(const NestedSums::accessor& out, double x) {
   Kokkos::parallel_for(100, KOKKOS_LAMBDA(int) { out(0) += x; });
 }
 
-Sums sums_into(const Kokkos::View<double*>& view, bool is_bounded) {
-  return is_bounded ? Sums(view, 1000.0) : Sums(view);
+NestedSums sums_into(const Kokkos::View<double*>& view, bool is_bounded) {
+  return is_bounded ? NestedSums(view, 1000.0) : NestedSums(view);
 }
 
 TEST(NestedSums, CountEachContributionOnceWithAndWithoutBounds) {
   for (unsigned bounded = 0; bounded < 8; ++bounded) {
     const auto a = upload<double>({1}), b = upload<double>({2}), c = upload<double>({3});
-    sums_into(a, (bounded & 1) != 0).accumulate(space(), [&](const Sums::accessor& outer) {
+    sums_into(a, (bounded & 1) != 0).accumulate(space(), [&](const NestedSums::accessor& outer) {
       add_hundred_times(outer, 8);
-      sums_into(b, (bounded & 2) != 0).accumulate(space(), [&](const Sums::accessor& middle) {
-        sums_into(c, (bounded & 4) != 0).accumulate(space(), [&](const Sums::accessor& inner) {
-          add_hundred_times(outer, 1);
-          add_hundred_times(middle, 2);
-          add_hundred_times(inner, 4);
-        });
+      sums_into(b, (bounded & 2) != 0).accumulate(space(), [&](const NestedSums::accessor& middle) {
+        sums_into(c, (bounded & 4) != 0)
+            .accumulate(space(), [&](const NestedSums::accessor& inner) {
+              add_hundred_times(outer, 1);
+              add_hundred_times(middle, 2);
+              add_hundred_times(inner, 4);
+            });
       });
     });
     EXPECT_EQ(download(a)[0], 901) << bounded;
@@ -37,8 +38,9 @@ TEST(NestedSums, CountEachContributionOnceWithAndWithoutBounds) {
 
 TEST(NestedSums, TheOuterOneMayUseTheInnerResult) {
   const auto a = upload<double>({0}), b = upload<double>({5});
-  Sums(a).accumulate(space(), [&](const Sums::accessor& outer) {
-    Sums(b).accumulate(space(), [](const Sums::accessor& inner) { add_hundred_times(inner, 1); });
+  NestedSums(a).accumulate(space(), [&](const NestedSums::accessor& outer) {
+    NestedSums(b).accumulate(
+        space(), [](const NestedSums::accessor& inner) { add_hundred_times(inner, 1); });
     add_hundred_times(outer, download(b)[0]);
   });
   EXPECT_EQ(download(a)[0], 10500);
@@ -47,9 +49,9 @@ TEST(NestedSums, TheOuterOneMayUseTheInnerResult) {
 
 TEST(NestedSums, ATargetMayBeUsedInsideItself) {
   const auto view = upload<double>({1});
-  const Sums sums(view, 1.0);
-  const auto add = [](const Sums::accessor& out) { add_hundred_times(out, 1); };
-  const auto add_twice = [&](const Sums::accessor& out) {
+  const NestedSums sums(view, 1.0);
+  const auto add = [](const NestedSums::accessor& out) { add_hundred_times(out, 1); };
+  const auto add_twice = [&](const NestedSums::accessor& out) {
     add(out);
     sums.accumulate(space(), add);
   };
@@ -59,13 +61,13 @@ TEST(NestedSums, ATargetMayBeUsedInsideItself) {
 
 KERNEL_TEST(ReproducibleKernel, AnElementMayOutliveItsAccessor) {
   const auto first = upload<double>({0}), second = upload<double>({0});
-  Sums(first, 1.0).accumulate(space(), [&](const Sums::accessor& a) {
-    Sums(second, 1.0).accumulate(space(), [&](const Sums::accessor& b) {
+  NestedSums(first, 1.0).accumulate(space(), [&](const NestedSums::accessor& a) {
+    NestedSums(second, 1.0).accumulate(space(), [&](const NestedSums::accessor& b) {
       Kokkos::parallel_for(
           1, KOKKOS_LAMBDA(int) {
-            Sums::accessor passed = a;
+            NestedSums::accessor passed = a;
             const auto element = passed(0);
-            new (&passed) Sums::accessor(b);  // As the next call would use its place.
+            new (&passed) NestedSums::accessor(b);  // As the next call would use its place.
             element += 1;
           });
     });

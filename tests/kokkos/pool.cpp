@@ -14,11 +14,10 @@
 namespace kokkos_test {
 
 namespace ke = Kokkos::Experimental;
-using host = Kokkos::DefaultHostExecutionSpace;
 
 // Twice it updates a few runs of rows, and contributes or not. Says whether the View is right.
 template <class Op, class T, class Layout = Kokkos::LayoutRight>
-bool use_a_new_scatter_view(const host& instance, std::mt19937& random) {
+bool use_a_new_scatter_view(const host_space& instance, std::mt19937& random) {
   const auto below = [&](std::size_t limit) { return random() % limit; };
   // Sizes close enough to share copies, on either side of where those become sparse.
   const std::size_t cells = (below(4) == 0 ? 230000 : 3000) * (8 + below(4)) / 8;
@@ -27,10 +26,10 @@ bool use_a_new_scatter_view(const host& instance, std::mt19937& random) {
                                  cells / (1 + below(3))};
   const std::size_t columns = lengths[below(4)], rows = cells / columns;
 
-  using view_type = Kokkos::View<T**, Layout, host>;
+  using view_type = Kokkos::View<T**, Layout, host_space>;
   std::vector<T> found(rows * columns, 1), expected = found, given(found.size());
   const view_type view(found.data(), rows, columns), serial(given.data(), rows, columns);
-  const fa::ScatterView<T**, Layout, host, Op, ke::ScatterDuplicated> scatter(instance, view);
+  const fa::ScatterView<T**, Layout, host_space, Op, ke::ScatterDuplicated> scatter(instance, view);
   const auto combine = [](T& cell, T term) {
     cell = std::is_same_v<Op, ke::ScatterMax> ? std::max(cell, term) : cell + term;
   };
@@ -39,7 +38,7 @@ bool use_a_new_scatter_view(const host& instance, std::mt19937& random) {
     const std::size_t step = below(2) == 0 ? 1 : below(rows);
     const auto row_of = [&](std::size_t i) { return (start + i * step) % rows; };
     const auto column_of = [&](std::size_t i) { return (start + i * 7) % columns; };
-    Kokkos::parallel_for(Kokkos::RangePolicy<host>(instance, 0, calls), [&](std::size_t i) {
+    Kokkos::parallel_for(Kokkos::RangePolicy<host_space>(instance, 0, calls), [&](std::size_t i) {
       scatter.access()(row_of(i), column_of(i)).update(static_cast<T>(i));
     });
     for (std::size_t i = 0; i < calls; ++i)
@@ -51,7 +50,7 @@ bool use_a_new_scatter_view(const host& instance, std::mt19937& random) {
   return found == expected;
 }
 
-void expect_nothing_to_be_inherited(const host& instance, unsigned seed) {
+void expect_nothing_to_be_inherited(const host_space& instance, unsigned seed) {
   // They have cells of one size, with different bits when they are empty.
   const auto kinds = {use_a_new_scatter_view<ke::ScatterSum, double>,
                       use_a_new_scatter_view<ke::ScatterMax, double>,
@@ -62,12 +61,12 @@ void expect_nothing_to_be_inherited(const host& instance, unsigned seed) {
     ASSERT_TRUE(kinds.begin()[random() % kinds.size()](instance, random)) << "round " << round;
 }
 
-TEST(Pool, PassesNoUpdateOn) { expect_nothing_to_be_inherited(host(), 1); }
+TEST(Pool, PassesNoUpdateOn) { expect_nothing_to_be_inherited(host_space(), 1); }
 
 TEST(Pool, ServesSeveralHostThreads) {
 #if defined(KOKKOS_ENABLE_OPENMP) && KOKKOS_VERSION >= 40000
-  std::thread second(expect_nothing_to_be_inherited, host(2), 2);
-  expect_nothing_to_be_inherited(host(2), 3);
+  std::thread second(expect_nothing_to_be_inherited, host_space(2), 2);
+  expect_nothing_to_be_inherited(host_space(2), 3);
   second.join();
 #else
   GTEST_SKIP() << "needs Kokkos 4 with OpenMP";
@@ -78,7 +77,7 @@ TEST(Pool, ServesSeveralHostThreads) {
 TEST(Copies, StayWithAThreadForAsLongAsItLives) {
   using fa::detail::thread_copies;
   thread_copies copies({sizeof(double), nullptr, false}, 1, 1);
-  copies.serve(host(), 1, 1);
+  copies.serve(host_space(), 1, 1);
   const auto copy_of_a_new_thread = [&] {
     void* found = nullptr;
     std::thread([&] { found = thread_copies::own_cells(&copies); }).join();
@@ -94,7 +93,7 @@ TEST(Copies, StayWithAThreadForAsLongAsItLives) {
   std::set<void*> others;
   for (int step = 0; step < 100; ++step) {
     others.insert(copy_of_a_new_thread());
-    copies.clear(host(), false);
+    copies.clear(host_space(), false);
   }
   EXPECT_EQ(others.count(taken), 0U);
   EXPECT_LT(others.size(), 50U) << "a thread that ends leaves its copy to a later one";

@@ -17,8 +17,8 @@ constexpr scatter_method methods[] = {scatter_method::automatic, scatter_method:
 using Sum = fa::ScatterSum<double*>;
 
 // A cell cannot be read, so `out(0) = out(1)` could only do nothing.
-using cell = decltype(std::declval<Sum::accessor>()(0));
-static_assert(!std::is_assignable_v<cell, cell>);
+using sum_cell = decltype(std::declval<Sum::accessor>()(0));
+static_assert(!std::is_assignable_v<sum_cell, sum_cell>);
 
 bool is_serial() { return space().concurrency() == 1; }
 

@@ -25,6 +25,7 @@ namespace kokkos_test {
 
 namespace fa = floatomic;
 using space = Kokkos::DefaultExecutionSpace;
+using host_space = Kokkos::DefaultHostExecutionSpace;
 using teams = Kokkos::TeamPolicy<space>;
 using team = teams::member_type;
 

@@ -12,7 +12,6 @@
 namespace kokkos_test {
 
 using fa::scatter_method;
-using host = Kokkos::DefaultHostExecutionSpace;
 using host_cells = Kokkos::View<double*, Kokkos::HostSpace>;
 
 template <class Target>
@@ -73,9 +72,9 @@ void expect_no_loss_beside_another_thread(const host_cells& cells, Scatter scatt
 }
 
 TEST(TargetPolicy, SystemScopeHoldsWhateverMethodIsAsked) {
-  using Sum = fa::ScatterSum<double*, host, fa::policy<fa::system_scope>>;
+  using Sum = fa::ScatterSum<double*, host_space, fa::policy<fa::system_scope>>;
   for (const scatter_method method : {scatter_method::plain, scatter_method::private_copies}) {
-    if (method == scatter_method::plain && host().concurrency() > 1) continue;
+    if (method == scatter_method::plain && host_space().concurrency() > 1) continue;
     const host_cells cells("cells", 2);
     expect_no_loss_beside_another_thread(cells, [&] {
       fa::parallel_scatter(500000, add_to_each<Sum>{1, 2}, Sum(cells, {method}));
@@ -85,7 +84,7 @@ TEST(TargetPolicy, SystemScopeHoldsWhateverMethodIsAsked) {
 }
 
 TEST(TargetPolicy, SystemScopeHoldsForAReproducibleSum) {
-  using Sum = fa::ScatterReproducibleSum<double*, host, fa::policy<fa::system_scope>>;
+  using Sum = fa::ScatterReproducibleSum<double*, host_space, fa::policy<fa::system_scope>>;
   const host_cells cells("cells", 8);
   const Sum sum(cells);
   expect_no_loss_beside_another_thread(cells, [&] {
@@ -100,11 +99,11 @@ TEST(TargetPolicy, SystemScopeHoldsForAReproducibleSum) {
 
 // A trap is the flag being raised, so this needs no signal.
 TEST(TargetPolicy, ACellThatGetsNothingIsNotEvenCompared) {
-  using Max = fa::ScatterMax<double*, host>;
+  using Max = fa::ScatterMax<double*, host_space>;
   const host_cells cells("cells", 2);
   cells(1) = std::numeric_limits<double>::signaling_NaN();
   const Max target(cells, {scatter_method::private_copies});
-  const Kokkos::RangePolicy<host> each_thread(0, 64);
+  const Kokkos::RangePolicy<host_space> each_thread(0, 64);
   Kokkos::parallel_for(each_thread, [](int) { std::feclearexcept(FE_INVALID); });
   fa::parallel_scatter(1000, add_to_each<Max>{2}, target);
   int raised = 0;

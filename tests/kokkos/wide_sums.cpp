@@ -83,7 +83,7 @@ struct eight {
   double at[8];
 };
 using sum_of_eight = fa::exact_sum<eight>;
-constexpr int points = 5000;
+constexpr int wide_points = 5000;
 
 // Of either sign and any size, so that the words of a shared sum wrap both ways.
 KOKKOS_INLINE_FUNCTION eight wide_term(int i) {
@@ -93,9 +93,9 @@ KOKKOS_INLINE_FUNCTION eight wide_term(int i) {
 
 void expect_serial_sum(const sum_of_eight& sum) {
   sum_of_eight serial;
-  for (int i = 0; i < points; ++i) serial += wide_term(i);
+  for (int i = 0; i < wide_points; ++i) serial += wide_term(i);
   const eight expected = serial.value(), found = sum.value();
-  EXPECT_EQ(found.at[6], -points);
+  EXPECT_EQ(found.at[6], -wide_points);
   EXPECT_TRUE(same_bits<double>({found.at, found.at + 8}, {expected.at, expected.at + 8}));
 }
 
@@ -105,13 +105,13 @@ struct add_wide_terms {
 
 TEST(WideSums, EightDoublesReduceInEveryFormOfCall) {
   sum_of_eight by_count, by_policy;
-  fa::parallel_reduce("wide", points, add_wide_terms{}, fa::ReproducibleSum<eight>(by_count));
+  fa::parallel_reduce("wide", wide_points, add_wide_terms{}, fa::ReproducibleSum<eight>(by_count));
   expect_serial_sum(by_count);
   const Kokkos::View<sum_of_eight> in_view("sum");
-  fa::parallel_reduce(Kokkos::RangePolicy<>(0, points), add_wide_terms{},
+  fa::parallel_reduce(Kokkos::RangePolicy<>(0, wide_points), add_wide_terms{},
                       fa::ReproducibleSum<eight, space::memory_space>(in_view));
   expect_serial_sum(download(in_view)[0]);
-  fa::parallel_reduce("wide", Kokkos::RangePolicy<>(0, points), add_wide_terms{}, by_policy);
+  fa::parallel_reduce("wide", Kokkos::RangePolicy<>(0, wide_points), add_wide_terms{}, by_policy);
   expect_serial_sum(by_policy);
 }
 
@@ -175,14 +175,14 @@ KERNEL_TEST(WideSums, EightDoublesShareAKernelWithAScatter) {
   const Kokkos::View<double*> cells("cells", 2);
   sum_of_eight total;
   fa::parallel_scatter(
-      points,
+      wide_points,
       KOKKOS_LAMBDA(int i, const Sums::accessor& out, sum_of_eight& sum) {
         out(i % 2) += 1;
         sum += wide_term(i);
       },
       Sums(cells), fa::ReproducibleSum<eight>(total));
   expect_serial_sum(total);
-  EXPECT_EQ(download(cells), (std::vector<double>{points / 2.0, points / 2.0}));
+  EXPECT_EQ(download(cells), (std::vector<double>{wide_points / 2.0, wide_points / 2.0}));
 }
 
 struct add_in_teams {
@@ -207,7 +207,7 @@ TEST(WideSums, SeveralResultsOfTeamsAreReducedApartOrByKokkos) {
   int last = 0;
   fa::exact_sum<float> small;
   const Kokkos::Max<int, Kokkos::HostSpace> highest(last);
-  const teams policy(points / 100, Kokkos::AUTO, on_host ? 1 : 4);
+  const teams policy(wide_points / 100, Kokkos::AUTO, on_host ? 1 : 4);
   fa::detail::reduce_apart<false>("wide", policy, add_in_teams{}, std::tuple<>(),
                                   fa::detail::as_reducer(sum), highest,
                                   fa::detail::as_reducer(small));
@@ -215,8 +215,8 @@ TEST(WideSums, SeveralResultsOfTeamsAreReducedApartOrByKokkos) {
   sum = {};
   fa::parallel_reduce("wide", policy, add_in_teams{}, sum, highest, small);
   expect_serial_sum(sum);
-  EXPECT_EQ(last, points - 1);
-  EXPECT_EQ(small.value(), -0.5F * points);
+  EXPECT_EQ(last, wide_points - 1);
+  EXPECT_EQ(small.value(), -0.5F * wide_points);
 }
 
 }  // namespace kokkos_test

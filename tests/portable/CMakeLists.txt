@@ -10,7 +10,7 @@ function(add_portable_test name architectures)
   floatomic_build_with(portable ${name})
   floatomic_add_check(portable ${name} ${name} --gpu)
 endfunction()
-set(sample scalars.cpp structs.cpp)
+set(sample scalars.cpp structs.cpp ../core/senders.cpp)
 
 if(CMAKE_CUDA_COMPILER_ID STREQUAL "Clang")
   add_portable_test(many_architectures "50-real;90" ${sample})

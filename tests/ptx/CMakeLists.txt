@@ -7,5 +7,5 @@ foreach(architecture 75 80 90 120)
 endforeach()
 
 floatomic_add_check(nvcc ptx_fast_math
-  sh -c [["$@" -o fast_math.ptx && grep -q subtract_in_rows fast_math.ptx && ! grep ftz fast_math.ptx]]
+  sh -c [["$@" -o fast_math.ptx && grep -q negate_operand fast_math.ptx && ! grep ftz fast_math.ptx]]
   sh ${nvcc} --use_fast_math -ptx "${CMAKE_CURRENT_SOURCE_DIR}/fast_math.cu")

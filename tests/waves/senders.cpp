@@ -113,7 +113,7 @@ struct Senders : testing::Test {
       array.span = cells;
       array.row = row;
       array.number_bytes = sizeof(T);
-      array.line_words = is_binned ? detail::line_words(32, 4) : detail::line_words_for<Op, T>;
+      array.line_words = is_binned ? detail::binned_line_words : detail::line_words_for<Op, T>;
     }
     const detail::kernel_plan made = detail::planner(kernel, taken).plan();
     ASSERT_EQ(made.served, 2);

@@ -191,8 +191,8 @@ class scatter_search {
     array.span = static_cast<std::size_t>(to.shape.span()) * members;
     array.number_bytes = sizeof(number);
     array.cell_bytes = sizeof(total);
-    array.line_words = is_binned ? detail::line_words(sizeof(number), 4)
-                                 : line_words_for<typename Accumulator::operation, number>;
+    array.line_words =
+        is_binned ? binned_line_words : line_words_for<typename Accumulator::operation, number>;
     array.takes_only_tiles = is_binned;
     if (to.can_be_copied) array.copy_bytes = detail::launch_copy_bytes<total>(to.shape);
     array.row = (Rank > 1 ? static_cast<std::size_t>(to.shape.extents[last]) : 1) * members;

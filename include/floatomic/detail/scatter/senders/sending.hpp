@@ -77,6 +77,8 @@ inline constexpr std::size_t line_words_for =
     sums_in_integers<Op, Number> ? line_words(sizeof(Number) + 4, 4)
                                  : line_words(sizeof(Number), sizeof(Number));
 
+inline constexpr std::size_t binned_line_words = line_words(32, 4);  // See binned_tile.hpp.
+
 // A launch finds its arrays only when the program runs. So a sender that holds updates back leaves
 // the code that knows their types in its scratch memory.
 using drain_function = void (*)(std::uint32_t word, void* array);
