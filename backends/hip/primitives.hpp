@@ -177,17 +177,15 @@ class hip_primitives : public basic_primitives {
     return __hip_atomic_fetch_add(cell, value, __ATOMIC_RELAXED, scope<in_block>);
   }
 
-  // HSA's dispatch packet has the size of all the scratch memory in its eighth word.
+  // HSA's dispatch packet has the size of all the scratch memory in its eighth word. A place counts
+  // from the very start, as only a kernel, and no function that it calls, knows its static part.
   static FLOATOMIC_DEVICE std::uint32_t scratch_end() {
-    // Only this kind of cast leaves the packet's address space.
-    const auto* const packet = (const std::uint32_t*)__builtin_amdgcn_dispatch_ptr();
-    const std::uint32_t bytes = packet[7] - __builtin_amdgcn_groupstaticsize();
-    return bytes & ~15U;
+    // Only this kind of cast enters or leaves an address space.
+    return ((const std::uint32_t*)__builtin_amdgcn_dispatch_ptr())[7] & ~15U;
   }
 
   static FLOATOMIC_DEVICE void* scratch_at(std::uint32_t place) {
-    extern __attribute__((shared)) word128 floatomic_scratch[];
-    return reinterpret_cast<char*>(floatomic_scratch) + place;
+    return (char*)(__attribute__((address_space(3))) char*)std::uintptr_t{place};
   }
 
   static FLOATOMIC_DEVICE int thread_in_block() {

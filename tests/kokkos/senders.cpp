@@ -322,6 +322,76 @@ KERNEL_TEST(Senders, TeamsKeepTheirScratchMemoryAndTheirSize) {
   }
 }
 
+// The row-major copy is merged after the kernel, which the reduction must wait for too.
+KERNEL_TEST(Senders, AReductionReturnsOnlyOnceItsUpdatesHaveLanded) {
+  constexpr int rows = 1 << (on_host ? 10 : 21);
+  const Kokkos::View<double* [3], Kokkos::LayoutLeft> sums("sums", rows);
+  using namespace Kokkos::Experimental;
+  const auto scatter =
+      fa::create_scatter_view<ScatterSum, ScatterNonDuplicated, ScatterAtomic>(sums);
+  fa::pin_method("awaited", fa::gpu_method::row_major_copy);
+  for (int call = 1; call < 4; ++call) {
+    int count = 0;
+    fa::parallel_reduce(
+        "awaited", rows,
+        KOKKOS_LAMBDA(int i, int& total) {
+          scatter.access()(i, 2) += 1;
+          total += 1;
+        },
+        count);
+#if defined(KOKKOS_ENABLE_CUDA)
+    EXPECT_EQ(cudaStreamQuery(space().cuda_stream()), cudaSuccess);
+#endif
+    EXPECT_EQ(download(sums).back(), call);
+  }
+}
+
+KERNEL_TEST(Senders, APinnedMethodTakesAnEmptyLeague) {
+  const Kokkos::View<double*> sums("sums", 100);
+  using Sum = fa::ScatterSum<double*>;
+  for (const auto method : {fa::gpu_method::queue, fa::gpu_method::tile}) {
+    fa::pin_method("empty", method);
+    fa::parallel_scatter(
+        "empty", teams(0, 1), KOKKOS_LAMBDA(const team&, const Sum::accessor& out) { out(0) += 1; },
+        Sum(sums));
+  }
+  EXPECT_EQ(download(sums), std::vector<double>(100));
+}
+
+#if defined(KOKKOS_ENABLE_CUDA)
+KERNEL_TEST(Senders, AGraphKeepsNoMemoryOfThePool) {
+  constexpr int rows = 1 << 16;
+  cudaStream_t stream = nullptr;
+  cudaStreamCreate(&stream);
+  {
+    const space instance(stream);
+    const Kokkos::View<double* [3], Kokkos::LayoutLeft> sums("sums", rows);
+    const auto scatter = fa::create_scatter_view(sums);
+    fa::pin_method("captured", fa::gpu_method::row_major_copy);
+    const auto body = KOKKOS_LAMBDA(int i) { scatter.access()(i, 2) += 1; };
+    const Kokkos::RangePolicy<> range(instance, 0, rows);
+    fa::parallel_for("captured", range, body);
+    instance.fence();
+    cudaGraph_t graph = nullptr;
+    cudaGraphExec_t replay = nullptr;
+    cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal);
+    fa::parallel_for("captured", range, body);
+    ASSERT_EQ(cudaStreamEndCapture(stream, &graph), cudaSuccess);
+    std::size_t nodes = 0;
+    cudaGraphGetNodes(graph, nullptr, &nodes);
+    EXPECT_EQ(nodes, 1U);
+    fa::detail::launch_memory<space>::free_idle();
+    cudaGraphInstantiateWithFlags(&replay, graph, 0);
+    cudaGraphLaunch(replay, stream);
+    EXPECT_EQ(download(sums).back(), 2);
+    cudaGraphExecDestroy(replay);
+    cudaGraphDestroy(graph);
+  }
+  fa::detail::launch_memory<space>::free_idle();
+  cudaStreamDestroy(stream);
+}
+#endif
+
 using Forces = fa::ScatterSum<double* [3]>;
 
 KOKKOS_INLINE_FUNCTION auto element_of_a_copy(const Forces::accessor& out, int row, int column) {

@@ -21,7 +21,7 @@ enum class gpu_method {
   queue,           ///< A thread's updates leave together.
   row_major_copy,  ///< They go into a copy in which the last index is the fastest.
   tile,            ///< Each block combines them on chip first.
-  spread_copies    ///< Teams take turns among eight copies.
+  spread_copies    ///< Blocks take turns among eight copies.
 };
 
 namespace detail {

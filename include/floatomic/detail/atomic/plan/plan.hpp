@@ -166,7 +166,7 @@ FLOATOMIC_FUNCTION constexpr update_plan plan_one_word() {
   if constexpr (is_integer<T>) {
     if (has_lanes && !global_loops && !scratch_loops) detail::spare_integer_instruction(chosen);
     // The loops that cannot fold soon stop changing the cell, or only toggle it, and so end without
-    // waiting. On a CPU, waiting loses where most updates go to other cells than the hot one.
+    // waiting.
     chosen.backs_off = has_lanes && Op::template folds<T>;
   }
   return chosen;

@@ -46,6 +46,9 @@ template <class Functor>
 using names_scratch = decltype(std::declval<const Functor&>().team_shmem_size(1));
 
 template <class Functor>
+using names_plain_scratch = decltype(std::declval<const Functor&>().shmem_size(1));
+
+template <class Functor>
 inline constexpr bool can_derive_from = std::is_class_v<Functor> && !std::is_final_v<Functor>;
 
 // A kernel derives from the functor, and so has its init, join, final and team_shmem_size. Under

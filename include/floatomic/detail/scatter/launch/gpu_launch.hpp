@@ -20,10 +20,13 @@ namespace floatomic::detail {
 template <class Functor>
 using counts_values = decltype(std::declval<const Functor&>().value_count);
 
-// The reduction of an array may need any amount of scratch memory.
+// Launch bounds may leave no room for scratch memory, and the reduction of an array may need any
+// amount of scratch memory.
 template <bool Reduces, class Policy, class Functor, class... Results>
 inline constexpr bool can_have_scratch =
     can_derive_from<Functor> && !compiles<names_scratch, Functor> &&
+    !compiles<names_plain_scratch, Functor> &&
+    std::is_same_v<typename Policy::launch_bounds, Kokkos::LaunchBounds<>> &&
     (!Reduces ||
      (is_numbered<Policy> && sizeof...(Results) > 0 &&
       reduced_bytes<Results...> <= tuning::gpu::widest_results_in_blocks &&
@@ -59,7 +62,9 @@ void launch_on_gpu(const std::string& label, const Policy& policy, const Functor
     tune(false, by_kokkos);
   } else if constexpr (has_teams<Policy>) {
     const auto may_wait = [](const sent_array& array) { return array.may_wait; };
-    if (std::none_of(facts.arrays, facts.arrays + facts.array_count, may_wait))
+    // A tool may change the size of the teams after we have planned for it.
+    if (facts.points == 0 || Kokkos::tune_internals() ||
+        std::none_of(facts.arrays, facts.arrays + facts.array_count, may_wait))
       return tune(false, by_kokkos);
     const team_launcher<Policy, Functor> launcher(policy, functor);
     facts.gpu = launcher.gpu;

@@ -29,7 +29,8 @@ launch_report launch(const std::string& label, const Policy& policy, const Funct
   if constexpr (runs_on_host<Space>) detail::note_instance(Space(policy.space()));
   if constexpr (is_numbered<Policy> || (has_teams<Policy> && chooses_senders<Space>)) {
     if (chooses_senders<Space> || has_sums_of_halves.load(std::memory_order_relaxed)) {
-      scatter_search<Space> search(policy.space(), has_teams<Policy>);
+      scatter_search<Space> search(policy.space(), has_teams<Policy>,
+                                   (detail::is_awaited(results) || ...));
       const Functor found = search.copy(functor);
 #if defined(KOKKOS_ENABLE_CUDA) || defined(KOKKOS_ENABLE_HIP)
       if constexpr (chooses_senders<Space>) {

@@ -10,7 +10,8 @@
 #include <iterator>
 
 // Turns a way (methods.hpp) into a plan for one call, as a pure function of sizes and counts. An
-// array that the way cannot serve stays folded.
+// array that the way cannot serve gets atomics, which are direct if the kernel is compiled for a
+// sender (senders/send.hpp).
 namespace floatomic::detail {
 
 // What the GPU offers to one kernel.

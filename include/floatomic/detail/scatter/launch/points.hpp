@@ -110,9 +110,7 @@ using tunes_tiles = decltype(std::declval<const Policy&>().m_tune_tile_size);
 // MDRangePolicy, and where this one is gone, the answer is no.
 template <class Policy>
 bool leaves_blocks_open([[maybe_unused]] const Policy& policy) {
-  if constexpr (!std::is_same_v<typename Policy::launch_bounds, Kokkos::LaunchBounds<>>) {
-    return false;
-  } else if constexpr (compiles<tunes_tiles, Policy>) {
+  if constexpr (compiles<tunes_tiles, Policy>) {
     return policy.m_tune_tile_size;
   } else {
     return is_range<Policy>;

@@ -62,6 +62,19 @@ auto as_reducer(Result& result) {
   }
 }
 
+template <class Result>
+using tells_of_scalar = decltype(std::declval<const Result&>().references_scalar());
+
+// Whether Kokkos returns only once this result is there.
+template <class Result>
+bool is_awaited([[maybe_unused]] const Result& result) {
+  if constexpr (compiles<tells_of_scalar, Result>) {
+    return result.references_scalar();
+  } else {
+    return !Kokkos::is_view<Result>::value;
+  }
+}
+
 template <bool Reduces, class Policy, class Functor, class... Results>
 void launch_by_kokkos(const std::string& label, const Policy& policy, const Functor& functor,
                       Results&&... results) {

@@ -89,7 +89,8 @@ class scatter_search {
   kernel_facts kernel;
   kernel_plan plan;
 
-  scatter_search(const Space& space, bool has_teams) : space_(space), has_teams_(has_teams) {}
+  scatter_search(const Space& space, bool has_teams, bool waits)
+      : space_(space), has_teams_(has_teams), waits_(waits) {}
 
   template <class Functor>
   Functor copy(const Functor& functor) {
@@ -125,6 +126,7 @@ class scatter_search {
     for (const auto& one : cells_) one->clear(space_);
     launch();
     for (const auto& one : cells_) one->finish(space_);
+    if (waits_ && !cells_.empty()) space_.fence();
   }
 
   launch_report report() const {
@@ -222,6 +224,7 @@ class scatter_search {
 
   Space space_;
   bool has_teams_;
+  bool waits_;  // For a reduction, after which the caller may read the arrays too.
   std::vector<std::unique_ptr<any_launch_cells<Space>>> cells_;
 };
 

@@ -17,8 +17,9 @@ namespace floatomic::detail {
 // array. The array thus gets each bin's own sum, and no bit of the result depends on the scale.
 //
 // Invariants.
-//  - The words count in twos, and the lowest bit is a mark. One that has had the first digit of a
-//    term is never 0, so even a bin whose sum cancels tells the array how far down it reaches.
+//  - The words count in twos, and the lowest bit is a mark. The highest word that a cell's terms
+//    have reached is never 0, so even a bin whose sum cancels tells the array how far down it
+//    reaches.
 //  - Whoever finds a word half full empties it into the array, long before it could wrap.
 template <class Real, class S>
 class binned_tile_cell {
@@ -61,7 +62,7 @@ class binned_tile_cell {
   FLOATOMIC_INLINED bool settle(Real x, std::uint32_t scale, array_cell* cell, tile_array array) {
     if (detail::magnitude_bits(x) != 0) return false;
     FLOATOMIC_KEEP_ROLLED
-    for (std::uint32_t i = 0; i < 2 * kept_bins; ++i) {
+    for (std::uint32_t i = 0; i < 2 * kept_bins && scale != 0; ++i) {
       if (!detail::is_half_full(P::load_scratch(&words_[i]))) continue;
       const std::int64_t sum = sum_in(P::exchange_scratch(&words_[i], 1U));
       send(cell, array, scale + i / 2, i % 2 == 0 ? sum : sum * (1 << half_bits));

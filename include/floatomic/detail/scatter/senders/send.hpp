@@ -42,7 +42,7 @@ __attribute__((noinline)) FLOATOMIC_FUNCTION void fold_and_add(Number* cell, Num
 template <class Op, class S, class T>
 FLOATOMIC_INLINED void send(sending how, T* cell, const T& value) {
   using Call = update_call<Op, S, false>;
-  const bool folds = (how.kind == sender::folded) & !detail::is_compiled_for<S>(sender::queue) &
+  const bool folds = how.kind == sender::folded && !detail::is_compiled_for<S>(sender::queue) &&
                      !detail::is_compiled_for<S>(sender::tile);
   if constexpr (is_number<T> && plan_of<Call, T>().has_global_add) {
     if (folds) {

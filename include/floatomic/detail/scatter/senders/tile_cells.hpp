@@ -85,7 +85,7 @@ class integer_cell : public number_cell<add_op, Real, S> {
       const auto magnitude = static_cast<std::int64_t>((bits & (format::smallest_normal - 1)) |
                                                        format::smallest_normal);
       const std::uint32_t sum = add(bits >= format::sign ? -magnitude : magnitude, shift);
-      if (__builtin_expect((sum != 0) & !detail::is_half_full(sum), 1)) return;
+      if (__builtin_expect(sum != 0 && !detail::is_half_full(sum), 1)) return;
       x = detail::from_bytes<Real>(word{0});
     }
     leave(x);
@@ -93,7 +93,8 @@ class integer_cell : public number_cell<add_op, Real, S> {
 
   FLOATOMIC_INLINED bool settle(Real x, std::uint32_t scale, Real* cell, tile_array /*array*/) {
     if (detail::to_word(x) == 0) {
-      if (!detail::is_half_full(P::compare_exchange_scratch(&words_[top], 0U, 1U))) return true;
+      const std::uint32_t found = P::compare_exchange_scratch(&words_[top], 0U, 1U);
+      if (!detail::is_half_full(found) || scale == 0) return true;
       const std::uint32_t taken = P::exchange_scratch(&words_[top], 1U);
       x = static_cast<Real>(static_cast<std::int32_t>(taken) >> 1) * unit(scale + 32 * top);
     }

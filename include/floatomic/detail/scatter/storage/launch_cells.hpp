@@ -4,10 +4,14 @@
 #include <floatomic/detail/scatter/storage/totals.hpp>
 #include <floatomic/detail/scatter/tuning.hpp>
 
-#include <algorithm>
+#if defined(KOKKOS_ENABLE_CUDA) || defined(KOKKOS_ENABLE_HIP)
+#include <floatomic/detail/kokkos/stopwatch.hpp>
+#endif
+
 #include <cstddef>
 #include <cstdint>
 #include <mutex>
+#include <stdexcept>
 #include <string>
 #include <utility>
 #include <vector>
@@ -24,13 +28,14 @@ class launch_memory {
   using bytes_type = Kokkos::View<char*, typename Space::memory_space>;
 
  public:
-  launch_memory(const Space& space, std::size_t bytes)
-      : own_{Kokkos::Profiling::Experimental::device_id(space), {}} {
+  launch_memory(const Space& space, std::size_t bytes) : own_{instance_of(space), {}} {
     {
       const std::lock_guard<std::mutex> lock(mutex);
-      const auto found = std::find_if(idle().begin(), idle().end(), [&](const block& one) {
-        return one.instance == own_.instance && one.bytes.size() >= bytes;
-      });
+      auto found = idle().end();
+      for (auto one = idle().begin(); one != idle().end(); ++one) {
+        if (one->instance != own_.instance || one->bytes.size() < bytes) continue;
+        if (found == idle().end() || one->bytes.size() < found->bytes.size()) found = one;
+      }
       is_new_ = found == idle().end();
       if (!is_new_) {
         own_ = *found;
@@ -67,10 +72,30 @@ class launch_memory {
   bool is_new() const { return is_new_; }
 
  private:
+  // Kokkos 3 gives all of a GPU's instances one number.
+  using instance_key = std::pair<std::uint32_t, const void*>;
+
   struct block {
-    std::uint32_t instance;
+    instance_key instance;
     bytes_type bytes;
   };
+
+  static instance_key instance_of(const Space& space) {
+    instance_key key{Kokkos::Profiling::Experimental::device_id(space), nullptr};
+#if defined(KOKKOS_ENABLE_CUDA) || defined(KOKKOS_ENABLE_HIP)
+    if constexpr (!runs_on_host<Space>) {
+      const auto stream = detail::stream_of(space);
+      // The graph would go on using the memory. Only halves cannot do without.
+      if (!gpu_events::is_running(stream)) {
+        throw std::runtime_error(
+            "floatomic: a graph cannot capture our launch of a ScatterView of halves without "
+            "duplicates; give it ScatterDuplicated");
+      }
+      key.second = stream;
+    }
+#endif
+    return key;
+  }
 
   static std::vector<block>& idle() {
     // It has no destructor, as Kokkos may be finalised at exit.
