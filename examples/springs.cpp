@@ -59,6 +59,7 @@ double of_bead(const numbers& values, int bead) {
 
 int main(int argc, char** argv) {
   const Kokkos::ScopeGuard kokkos(argc, argv);
+  floatomic::pin_method("springs", floatomic::gpu_method::tile);
   for (const auto step : {with_scatter_views, with_parallel_scatter}) {
     const numbers force("force", springs + 1), tension("tension", springs + 1);
     const double energy = step(force, tension);

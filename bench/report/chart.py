@@ -9,8 +9,8 @@ from pathlib import Path
 
 from results import Results, geometric_mean, number, ratio, read, scatter_contenders
 
-LEFT, WIDTH, GAP, TOP, STEP = 170, 310, 52, 104, 22
-TICKS = (1 / 16, 1 / 4, 1, 4, 16)
+LEFT, WIDTH, GAP, TOP, STEP = 210, 310, 52, 104, 22
+TICKS = (1 / 8, 1 / 2, 1, 2, 8, 32)
 # These differ to the colour-blind too. Larger dots are drawn first, so that ties stay visible.
 STYLES = (("#0072b2", 6.5), ("#e69f00", 4.8), ("#555555", 3), ("#009e73", 2))
 
@@ -24,9 +24,14 @@ def dot(x: float, y: float, series: int) -> str:
     return f'<circle cx="{x:.1f}" cy="{y:.0f}" r="{radius}" fill="{colour}"/>'
 
 
-def ratios_of(results: Results, kernels: list[str]) -> dict[str, list[float]]:
+def leading_row(results: Results) -> str:
+    """The kernels as applications write them, if they ran."""
+    return "as written" if "as written" in results.rows else "applications"
+
+
+def ratios_of(results: Results, row: str, kernels: list[str]) -> dict[str, list[float]]:
     """For each of our ways: its speed over the best of Kokkos on each kernel, and then the mean."""
-    cells = [results.rows["applications"][kernel] for kernel in kernels]
+    cells = [results.rows[row][kernel] for kernel in kernels]
     ours, peers = scatter_contenders(cells)
     ways = {name: [ratio(cell, name, peers) or math.nan for cell in cells]
             for name in ours if "," not in name}
@@ -54,8 +59,9 @@ def panel(left: int, title: str, ways: list[list[float]]) -> list[str]:
 
 
 def chart(machines: list[Results]) -> str:
-    kernels = list(machines[0].rows["applications"])
-    panels = [ratios_of(results, kernels) for results in machines]
+    leading = leading_row(machines[0])
+    kernels = list(machines[0].rows[leading])
+    panels = [ratios_of(results, leading, kernels) for results in machines]
     names = sorted(panels[0], key=lambda name: -panels[0][name][-1])
     bottom = TOP + STEP * (len(kernels) + 1)
     parts = [

@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 from typing import Callable, Iterable
 
-from chart import chart
+from chart import chart, leading_row
 from results import (Cell, Results, Row, atomic_rows, cells_by_operation, geometric_mean, names_in,
                      number, ratio, read, scatter_contenders)
 
@@ -117,7 +117,7 @@ def main() -> None:
     if not results.rows:
         sys.exit("report: no benchmark ran")
     arguments.page.write_text(page(results), encoding="utf-8")
-    if "applications" in results.rows:
+    if leading_row(results) in results.rows:
         arguments.page.with_suffix(".svg").write_text(chart([results]), encoding="utf-8")
 
 
