@@ -78,6 +78,15 @@ class guessing_warp : public Warp {
     }
   }
 
+  // Whether memory would serve a full warp's adds sooner than the lanes could fold them: they run
+  // along a few dense streams, as over the faces of a mesh, with at most three lanes on a cell.
+  // Six lanes on, up to three streams that take turns are each back at their own.
+  static FLOATOMIC_FUNCTION bool run_densely(std::uint32_t word, unsigned size) {
+    const std::uint32_t advance = word - Warp::shuffle(all, word, Warp::id() - 6);
+    if (Warp::count(Warp::ballot(all, 2 * size <= advance && advance <= 16)) < 20) return false;
+    return Warp::ballot(all, word == Warp::shuffle(all, word, Warp::id() - 3)) == 0;
+  }
+
   // How to look for unsorted duplicates before a native add, if at all. A match is quick on a few
   // different cells, and slower than memory itself on many. Votes take less time than memory needs
   // for a full warp's cells, or for rows, if those are far apart. A few lines it serves at once,

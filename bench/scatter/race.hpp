@@ -58,7 +58,15 @@ struct kokkos_atomics {
 
   struct element {
     T* cell;
-    KOKKOS_FUNCTION void operator+=(const T& x) const { Kokkos::atomic_add(cell, x); }
+    // A complex number would take a lock, which nobody who minds speed would let it.
+    KOKKOS_FUNCTION void operator+=(const T& x) const {
+      if constexpr (std::is_same_v<T, Kokkos::complex<double>>) {
+        Kokkos::atomic_add(&cell->real(), x.real());
+        Kokkos::atomic_add(&cell->imag(), x.imag());
+      } else {
+        Kokkos::atomic_add(cell, x);
+      }
+    }
     KOKKOS_FUNCTION void operator-=(const T& x) const { Kokkos::atomic_sub(cell, x); }
     KOKKOS_FUNCTION void update(const T& x) const { Kokkos::atomic_min(cell, x); }
   };

@@ -329,7 +329,7 @@ KERNEL_TEST(Senders, AReductionReturnsOnlyOnceItsUpdatesHaveLanded) {
   using namespace Kokkos::Experimental;
   const auto scatter =
       fa::create_scatter_view<ScatterSum, ScatterNonDuplicated, ScatterAtomic>(sums);
-  fa::pin_method("awaited", fa::gpu_method::row_major_copy);
+  fa::detail::pins.set("awaited", fa::detail::only(fa::detail::way::copy));
   for (int call = 1; call < 4; ++call) {
     int count = 0;
     fa::parallel_reduce(

@@ -49,6 +49,7 @@ trial::trial(std::uint64_t seed, int fixed_columns) {
       fixed_columns > 0 ? fixed_columns : 1 + below(6),
       static_cast<pattern>(below(static_cast<int>(pattern::count))),
       static_cast<statement>(below(static_cast<int>(statement::count)))};
+  work.points %= static_cast<int>(setting("FLOATOMIC_TEST_POINTS", 1 << 18)) + 1;
   for (int& gap : gaps) gap = below(2) * below(3);
   is_last_fastest = below(2) == 0;
   policy = static_cast<policy_kind>(std::min(below(4), 2));

@@ -26,6 +26,7 @@ struct trial {
 };
 
 // Runs the cases, of which FLOATOMIC_TEST_CASES sets the number and FLOATOMIC_TEST_SEED the first.
+// FLOATOMIC_TEST_POINTS limits their size, for a slow build.
 // One that takes a minute ends the program with its description.
 void for_each_trial(int fixed_columns, const std::function<void(const trial&)>& run);
 

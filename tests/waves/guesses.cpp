@@ -89,6 +89,18 @@ TEST(Guesses, LanesThatHavePartedFoldAnAddOnlyIfManyShare) {
     EXPECT_TRUE(answer(folds, cells, full_warp >> 1));
 }
 
+TEST(Guesses, OnlyDenseStreamsWithFewLanesOnACellGoUnfolded) {
+  const auto are_dense = [](const float* cell) {
+    return sm_90::run_densely(word_of(cell), sizeof(float));
+  };
+  const pattern in_threes = [](int lane) { return lane / 3; };
+  const pattern three_streams = [](int lane) { return lane % 3 * 500 + lane / 3; };
+  const pattern rows_in_sixes = [](int lane) { return lane / 6 * 3; };
+  for (const pattern cells : {in_threes, three_streams}) EXPECT_TRUE(answer(are_dense, cells));
+  for (const pattern cells : {one_cell, rows_in_sixes, scattered, scattered_and_few})
+    EXPECT_FALSE(answer(are_dense, cells));
+}
+
 TEST(Guesses, FewCellsRepeatOftenWhereverTheyLie) {
   const auto repeats = [](const float* cell) { return sm_90::repeat_often(~0U, word_of(cell)); };
   for (const pattern cells : {one_cell, in_runs, scattered_and_few})

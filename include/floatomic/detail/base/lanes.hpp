@@ -23,7 +23,8 @@
 //   bool ten_share(address)       the same, before an integer's instruction
 //   bool looks_hot(address)       a guess that other warps want the same cells
 //   spread survey(address)        unknown, unless all lanes are here and get the same answer
-//   bool repeat_often(mask, low_word)     a guess that is a vote under the mask, as is the next
+//   bool repeat_often(mask, low_word)     a guess that is a vote under the mask, as are the next
+//   bool run_densely(low_word, size)      for a full warp: folding would cost more than it saves
 //   sorting how_to_sort(mask, low_word, neighbours_low_word, size, is_row)
 // If `reduces`:
 //   uint32_t greatest(mask, uint32_t)

@@ -81,7 +81,7 @@ inline constexpr double seconds_between_times = 5e-4;
 inline constexpr double change = 0.125;
 // A way wins if it takes this share of the time. Those that take a few times as long as another
 // show whether ways like them are worth a trial.
-inline constexpr double win = 0.98, near_best = 1.15, in_reach = 1.35, most_for_a_queue = 2.5;
+inline constexpr double win = 0.98, near_best = 1.15, in_reach = 1.35, most_over_folding = 2.5;
 // So many calls pass before a round, for each call's worth of time that the last one lost.
 inline constexpr double calls_for_a_loss = 100, urgent_calls_for_a_loss = 8;
 inline constexpr double least_loss = 0.5, least_pause = 20;

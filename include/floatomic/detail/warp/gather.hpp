@@ -46,6 +46,7 @@ FLOATOMIC_FUNCTION bool gather_groups(meeting<Lanes> met, const runs<Lanes>& fou
 template <class Form, bool IsHasty, bool Returns, class Lanes, class T>
 FLOATOMIC_FUNCTION bool gather_full_warp(meeting<Lanes> met, cell_key key, T& value,
                                          group_links& links) {
+  if (IsHasty && !key.names_row<T>() && Lanes::run_densely(key.low, key.cell_size)) return false;
   const std::uint32_t below = Lanes::shuffle_up(met.lanes, key.low);
   const sorting sorts = detail::sorting_for<IsHasty, T>(met, key, below);
   if (sorts != sorting::none)

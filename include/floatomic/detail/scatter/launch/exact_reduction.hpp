@@ -23,19 +23,19 @@ namespace floatomic::detail {
 template <class Execution>
 using team_members = decltype(std::declval<const typename Execution::member_type&>().team_rank());
 
-// Adaptors nest, and the number keeps their bases apart.
-template <class Sum, std::size_t Number>
+// Adaptors nest, and the functor keeps their bases apart.
+template <class Sum, class Functor>
 struct shared_sum {
   Sum* shared_exact_sum;
 };
 
 // Stands in for a functor that takes one more value: a Sum, after the first Before of the Values.
 template <class Execution, class Functor, class Sum, std::size_t Before, class... Values>
-struct with_own_sum : shared_sum<Sum, sizeof...(Values)>, adaptor<Functor, Values...> {
-  using shared = shared_sum<Sum, sizeof...(Values)>;
+struct with_own_sum : shared_sum<Sum, Functor>, adaptor<Functor, Values...> {
+  using shared = shared_sum<Sum, Functor>;
 
   with_own_sum(Sum* own_total, const Functor& users_own)
-      : shared{own_total}, adaptor<Functor, Values...>(users_own) {}
+      : shared_sum<Sum, Functor>{own_total}, adaptor<Functor, Values...>(users_own) {}
 
   template <class... Arguments>
   KOKKOS_FUNCTION void operator()(Arguments&&... arguments) const {

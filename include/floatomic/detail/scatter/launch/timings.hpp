@@ -178,12 +178,12 @@ class timings {
         if (kernel.team_threads > 0)
           return time_of(in_use_) * kernel.team_threads > least_seconds_for_a_teams_tile;
         return trails(way::tile_2, in_reach) && beats(way::tile_2, way::tile_4);
-      case way::direct: return trails(way::folded, near_best);
-      case way::copied_queue: return trails(way::folded, most_for_a_queue);
+      case way::direct:
+      case way::copied_queue: return trails(way::folded, most_over_folding);
       case way::queue:
         if (time_of(way::copied_queue) > 0) return trails(way::copied_queue, near_best);
         // Few kernels have neighbouring updates along the first index.
-        return trails(way::folded, most_for_a_queue) &&
+        return trails(way::folded, most_over_folding) &&
                (rounds_ > 0 || kernel.arrays->is_row_major);
       case way::second_copied_queue:
         return trails(way::copied_queue, in_reach) && beats(way::copied_queue, way::queue);
