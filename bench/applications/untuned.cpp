@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
-// Kernels that were written after the tuning, to show whether its gains are general. Nothing is to
-// be tuned on them.
+// Kernels that were written after the tuning, to show whether its gains are general. No tuned
+// number is to be fitted to them.
 
 #include "applications/applications.hpp"
 #include "scatter/histogram.hpp"

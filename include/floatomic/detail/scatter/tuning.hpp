@@ -43,7 +43,7 @@ inline constexpr std::int64_t reproducible_copies = 6;
 
 }  // namespace host
 
-// From an H100.
+// From an H200.
 namespace gpu {
 
 inline constexpr int queue_threads = 128, tile_threads = 256;

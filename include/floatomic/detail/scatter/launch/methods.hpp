@@ -8,7 +8,7 @@
 #include <iterator>
 
 // The ways in which a GPU can run a kernel's updates, in the order in which they are tried. Their
-// numbers are from an H100.
+// numbers are from an H200.
 namespace floatomic::detail {
 
 enum class way : unsigned {
