@@ -245,7 +245,7 @@ TYPED_TEST(IntegerCells, PassOnWhatTheirWindowCannotHold) {
 TYPED_TEST(IntegerCells, EmptyThemselvesBeforeTheyWrap) {
   using real = typename TestFixture::T;
   this->prepare(way::lasting_tile, 100, 1, sizeof(scratch), real{0});
-  this->run(20000, 1, meeting::together, [&](std::int64_t point) {
+  this->run(20000, 1, meeting::split, [&](std::int64_t point) {
     const real x = point < 64 ? 1 : 96;
     this->send(0, 0, x);
     this->send(0, 1, -x);
