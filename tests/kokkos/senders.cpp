@@ -213,6 +213,7 @@ TEST(Senders, AScatterViewUsesThemInOurLaunch) {
 }
 
 struct several_arrays {
+  using value_type = double;  // Kokkos 3.4 cannot deduce it from two operators.
   template <class DataType, class Op = Kokkos::Experimental::ScatterSum>
   using scatter = fa::ScatterView<DataType, Kokkos::LayoutLeft, space, Op>;
 
@@ -294,8 +295,8 @@ KERNEL_TEST(Senders, TeamsKeepTheirScratchMemoryAndTheirSize) {
     const Kokkos::View<int*> sizes("sizes", league);
     const auto scatter = fa::create_scatter_view<ScatterSum, ScatterDuplicated>(sums);
     teams policy(league, Kokkos::AUTO, on_host ? 1 : 4);
-    policy.set_scratch_size(0, Kokkos::PerTeam(numbers::shmem_size(own)),
-                            Kokkos::PerThread(numbers::shmem_size(1)));
+    policy.set_scratch_size(0, Kokkos::PerTeam(static_cast<int>(numbers::shmem_size(own))),
+                            Kokkos::PerThread(static_cast<int>(numbers::shmem_size(1))));
     fa::detail::pins.set("teams", fa::detail::only(static_cast<fa::detail::way>(taken)));
     fa::parallel_for(
         "teams", policy, KOKKOS_LAMBDA(const team& member) {
