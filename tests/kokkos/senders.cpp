@@ -289,14 +289,14 @@ KERNEL_TEST(Senders, TeamsKeepTheirScratchMemoryAndTheirSize) {
   using namespace Kokkos::Experimental;
   using numbers = Kokkos::View<int*, space::scratch_memory_space, Kokkos::MemoryUnmanaged>;
   constexpr int league = 300, own = 501, rows = 700;
+  constexpr int padding = 8;  // Kokkos aligns each View in scratch memory.
   std::vector<int> first_sizes;
   for (int taken = 0; taken < (has_senders ? fa::detail::way_count : 1); ++taken) {
     const Kokkos::View<double**, Kokkos::LayoutLeft> sums("sums", rows, 3);
     const Kokkos::View<int*> sizes("sizes", league);
     const auto scatter = fa::create_scatter_view<ScatterSum, ScatterDuplicated>(sums);
     teams policy(league, Kokkos::AUTO, on_host ? 1 : 4);
-    policy.set_scratch_size(0, Kokkos::PerTeam(static_cast<int>(numbers::shmem_size(own))),
-                            Kokkos::PerThread(static_cast<int>(numbers::shmem_size(1))));
+    policy.set_scratch_size(0, Kokkos::PerTeam(4 * own + padding), Kokkos::PerThread(4 + padding));
     fa::detail::pins.set("teams", fa::detail::only(static_cast<fa::detail::way>(taken)));
     fa::parallel_for(
         "teams", policy, KOKKOS_LAMBDA(const team& member) {
