@@ -22,9 +22,14 @@ struct gpu_facts {
   int processor_threads = 0;  // How many threads of this kernel a processor runs at once.
   std::size_t processor_scratch = 0;
 
-  int resident_blocks(int threads, std::size_t scratch_bytes) const {
+  // How many blocks a processor's scratch memory holds.
+  std::size_t blocks_by_scratch(std::size_t scratch_bytes) const {
     constexpr std::size_t reserved_bytes = 1 << 10;  // For each block, by the driver.
-    const std::size_t by_scratch = processor_scratch / (scratch_bytes + reserved_bytes);
+    return processor_scratch / (scratch_bytes + reserved_bytes);
+  }
+
+  int resident_blocks(int threads, std::size_t scratch_bytes) const {
+    const std::size_t by_scratch = blocks_by_scratch(scratch_bytes);
     const auto by_threads = static_cast<std::size_t>(processor_threads / threads);
     return processors *
            static_cast<int>(std::max<std::size_t>(1, std::min(by_scratch, by_threads)));
@@ -201,8 +206,8 @@ class planner {
     if (!is_lasting()) return std::min(tuning::gpu::tile_threads, gpu_.most_threads / 64 * 64);
     const int largest = tuning::gpu::largest_shared_block;
     const auto wanted = static_cast<std::size_t>((gpu_.processor_threads + largest - 1) / largest);
-    const auto blocks = static_cast<int>(
-        std::max<std::size_t>(1, std::min(wanted, gpu_.processor_scratch / (bytes + 1024))));
+    const auto blocks =
+        static_cast<int>(std::max<std::size_t>(1, std::min(wanted, gpu_.blocks_by_scratch(bytes))));
     return std::max(64, std::min(gpu_.processor_threads / blocks, gpu_.most_threads) / 64 * 64);
   }
 
