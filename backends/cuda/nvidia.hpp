@@ -139,6 +139,12 @@ struct nvidia_primitives : basic_primitives {
     }
   }
 
+  // Or nvcc keeps the offset of each of a stencil's cells in registers, and few warps can run.
+  static __device__ __forceinline__ std::size_t in_order(std::size_t sum) {
+    asm("" : "+l"(sum));
+    return sum;
+  }
+
   // Lanes that have parted take long to look, and seldom find anything. A small grid has too few
   // threads to hide that time.
   static __device__ __forceinline__ bool is_worth_a_look() {

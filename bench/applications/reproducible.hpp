@@ -11,27 +11,16 @@ namespace bench {
 
 template <class Kernel>
 std::vector<trial> reproducible_trials(problem<Kernel> p) {
-  using view_type = typename problem<Kernel>::view_type;
   using bounded = floatomic::ScatterReproducibleSum<typename Kernel::data_type>;
   // A user knows a bound only roughly.
   const double bound = 1000 * p.largest_term;
   const entrants enter(std::move(p));
-  const auto in_one_pass = [](const Kernel& kernel, const view_type& view) {
-    return [kernel, view,
-            sums = floatomic::create_scatter_view<floatomic::ScatterReproducible>(view)]() mutable {
-      sums.reset();
-      launch(kernel, sums);
-      floatomic::contribute(view, sums);
-    };
-  };
-  const auto in_own_kernel = [bound](const Kernel& kernel, const view_type& view) {
-    return [kernel, sums = bounded(view, bound)] {
-      sums.accumulate(space(), [&](const typename bounded::accessor& out) { launch(kernel, out); });
-    };
-  };
-  std::vector<trial> trials = {enter.by("one pass", in_one_pass),
-                               enter.by("accumulate", in_own_kernel),
-                               enter.template by_parallel_scatter<bounded>("bounded", bound)};
+  using floatomic::ScatterReproducible;
+  using floatomic::ScatterView;
+  std::vector<trial> trials = {
+      enter.template by_scatter_view<ScatterView, true, ScatterReproducible>("parallel_for"),
+      enter.template by_scatter_view<ScatterView, false, ScatterReproducible>("ScatterView"),
+      enter.template by_parallel_scatter<bounded>("parallel_scatter, with a bound", bound)};
   if constexpr (on_gpu) {
     trials.push_back(enter.by_kokkos_atomics());
   } else {

@@ -145,12 +145,12 @@ class entrants {
 
   // With the class's default duplication and contribution. Resetting and contributing are timed,
   // and so is making one anew, which takes the place of resetting.
-  template <template <class...> class ScatterView, bool InOurLaunch = false>
+  template <template <class...> class ScatterView, bool InOurLaunch = false,
+            class Op = std::conditional_t<problem_type::is_sum, Kokkos::Experimental::ScatterSum,
+                                          Kokkos::Experimental::ScatterMin>>
   trial by_scatter_view(const char* name, bool is_kept = true, bool is_tuned = InOurLaunch) const {
-    using operation = std::conditional_t<problem_type::is_sum, Kokkos::Experimental::ScatterSum,
-                                         Kokkos::Experimental::ScatterMin>;
     using scatter_type =
-        ScatterView<typename Kernel::data_type, typename problem_type::layout, space, operation>;
+        ScatterView<typename Kernel::data_type, typename problem_type::layout, space, Op>;
     return by(
         name,
         [is_kept](const Kernel& kernel, const view_type& view) {

@@ -35,13 +35,14 @@ class exact_real {
 
   // Digits below the smallest Real are cut off.
   FLOATOMIC_FUNCTION void add(const binned_sum& other) {
-    const bin_total total(other);
+    const wide<4> digits = other.as_integer();
+    const int room = 64 * words - other.unit<Real>();
     exact_real whole;
-    whole.flags_ = total.flags;
-    if (total.unit<Real>() + 160 >= 64 * words) {
-      whole.flags_ |= overflowed;
+    whole.flags_ = other.flags;
+    if (room > 0 && digits.fits_in(room)) {
+      whole.sum_ = digits.shifted<words>(other.unit<Real>());
     } else {
-      whole.sum_ = total.as_integer().template shifted<words>(total.unit<Real>());
+      whole.flags_ |= overflowed;
     }
     add(whole);
   }

@@ -13,8 +13,8 @@ using if_alike = std::enable_if_t<reals_of<T>::count == reals_of<U>::count>;
 
 namespace isolated {
 
-/// A thread's own partial sum, which is the same in every order. It starts at 0, and takes fewer
-/// than 2^31 terms. Adding it to another, or to a cell of a ScatterReproducible, gives the bits
+/// A thread's own partial sum, which is the same in every order. It starts at 0.
+/// Adding it to another, or to a cell of a ScatterReproducible, gives the bits
 /// that adding each of its terms there would, also between float and double. An exact_sum takes all
 /// that it holds. Anywhere else it converts to its value().
 template <class T>
@@ -44,7 +44,7 @@ class local_sum {
   FLOATOMIC_FUNCTION T value() const {
     unsigned errors = 0;
     pack<real, count> result;
-    for (int m = 0; m < count; ++m) result.at[m] = bin_total(members_[m]).added_to(real{0}, errors);
+    for (int m = 0; m < count; ++m) result.at[m] = members_[m].added_to(real{0}, errors);
     detail::raise_sum_errors(errors & too_many);
     return detail::from_bytes<T>(result);
   }
@@ -56,13 +56,8 @@ class local_sum {
   template <bool Negates>
   FLOATOMIC_FUNCTION local_sum& add(const T& x) {
     const auto reals = detail::reals_in(x);
-    for (int m = 0; m < count; ++m) {
-      const real term = Negates ? detail::negated(reals.at[m]) : reals.at[m];
-#if defined(FLOATOMIC_PASS_HOST)
-      if (members_[m].add_if_easy(term)) continue;
-#endif
-      members_[m].add(term);
-    }
+    for (int m = 0; m < count; ++m)
+      members_[m].add(Negates ? detail::negated(reals.at[m]) : reals.at[m]);
     return *this;
   }
 

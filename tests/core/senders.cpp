@@ -41,8 +41,7 @@ __global__ void scatter([[maybe_unused]] detail::block_plan plan) {
     for (int c = 0; c < updates_of(point); ++c) {
       const auto x = static_cast<T>(point % 5 + c);
       if constexpr (std::is_void_v<Op>) {
-        const detail::binned_cells<T> bins{static_cast<detail::word64*>(part.array.data), cells};
-        detail::send_term(part.how.word, bins, cell_of(point, c), x);
+        detail::send_term(part.how, detail::binned_cells<>::in(part.array), cell_of(point, c), x);
       } else {
         detail::send<Op, S>(part.how, static_cast<T*>(part.array.data) + cell_of(point, c), x);
       }
@@ -54,12 +53,12 @@ __global__ void scatter([[maybe_unused]] detail::block_plan plan) {
 template <class Op, class T>
 void run(detail::way taken, void* data, std::size_t line_words) {
   detail::kernel_facts kernel;
-  kernel.gpu = {256, 32 << 10, 4, 256, 32 << 10};
+  kernel.gpu = {256, 32 << 10, 4, 256, 32 << 10, true};
   kernel.points = points;
   detail::sent_array& array = kernel.arrays[kernel.array_count++];
-  array.span = cells;
+  array.span = std::is_void_v<Op> ? 3 * cells : cells;
   array.row = row;
-  array.number_bytes = sizeof(T);
+  array.number_bytes = std::is_void_v<Op> ? sizeof(detail::word_pair) : sizeof(T);
   array.line_words = line_words;
   detail::block_plan plan = detail::planner(kernel, taken).plan().blocks;
   plan.parts[0].array = {data, cells};
@@ -91,15 +90,17 @@ TEST(Senders, DeliverEachUpdateOnce) {
   expect_to_deliver<detail::add_op, double>();
   expect_to_deliver<detail::max_op, float>();
 
-  const gpu::array<detail::binned_slots> slots{std::vector<detail::binned_slots>(2 * cells)};
-  run<void, float>(detail::way::tile_2, slots.data(), detail::binned_line_words);
-  std::vector<detail::binned_slots> words = slots.read();
-  std::vector<float> sums;
-  unsigned errors = 0;
-  for (int cell = 0; cell < cells; ++cell)
-    sums.push_back(
-        detail::binned_cells<float>{words[0].at, cells}.read(cell).added_to(0.F, errors));
-  EXPECT_EQ(sums, (serial_result<detail::add_op, float>()));
+  for (const detail::way taken : {detail::way::direct, detail::way::queue, detail::way::tile_2}) {
+    const gpu::array<detail::word_pair> pairs{std::vector<detail::word_pair>(6 * cells)};
+    run<void, float>(taken, pairs.data(), detail::binned_line_words);
+    std::vector<detail::word_pair> words = pairs.read();
+    std::vector<float> sums;
+    unsigned errors = 0;
+    for (int cell = 0; cell < cells; ++cell)
+      sums.push_back(detail::binned_cells<>{words[0].at, cells}.read(cell).added_to(0.F, errors));
+    EXPECT_EQ(sums, (serial_result<detail::add_op, float>()))
+        << "in way " << static_cast<int>(taken);
+  }
 }
 
 }  // namespace senders

@@ -4,13 +4,13 @@
 
 #include "exact_sum/terms.hpp"
 
-#include <floatomic/detail/exact/floating_bins.hpp>
 #include <floatomic/detail/scatter/senders/binned_cells.hpp>
 #include <floatomic/local_sum.hpp>
 
 #include <gtest/gtest.h>
 
 #include <algorithm>
+#include <cfenv>
 #include <functional>
 #include <thread>
 
@@ -26,16 +26,25 @@ local_sum<Real> local_sum_of(const std::vector<Real>& values) {
   return sum;
 }
 
+// The windows may be claimed beforehand, for other bins than the terms will begin in.
 template <class Real>
 struct shared_cells {
-  static constexpr std::int64_t count = 64;
-  alignas(32) word64 words[binned_cells<Real>::words_for_cell * count + 1] = {};
-  const binned_cells<Real> cells{words, count};
+  static constexpr std::int64_t count = 2;
+  alignas(16) word64 words[binned_header::words + binned_cells<>::words_for_cell * count] = {};
+  const binned_cells<> cells{words, count};
 
-  Real value(std::int64_t index = 0) const {
+  void guess(int bin) const { cells.gets_window<Real>(bin); }
+  void add(const binned_sum& sum) const { add_sum<Real>(cells, 1, sum); }
+  void add(Real x) const {
+    binned_sum alone;
+    alone.add(x);
+    add(alone);
+  }
+
+  Real value() const {
     unsigned errors = 0;
-    const Real sum = cells.read(index).added_to(Real{0}, errors);
-    raise_sum_errors(errors | *cells.status());
+    const Real sum = cells.read(1).added_to(Real{0}, errors);
+    raise_sum_errors(errors | cells.header().flags);
     return sum;
   }
 };
@@ -60,69 +69,85 @@ TYPED_TEST(Bins, LoseLessThanTheirBoundAndRoundOnce) {
     for (const TypeParam x : values) largest = std::max<double>(largest, std::abs(x));
     const double error = terms::error_of(sum, values);
     const TypeParam next = std::nextafter(sum, error > 0 ? INFINITY : -INFINITY);
-    const bool drops_digits = 1 + trial % 400 + std::numeric_limits<TypeParam>::digits > 80;
+    const bool drops_digits = 1 + trial % 400 + std::numeric_limits<TypeParam>::digits > 100;
     const double dropped =
-        drops_digits ? static_cast<double>(values.size()) * std::ldexp(largest, -96) : 0;
+        drops_digits ? static_cast<double>(values.size()) * std::ldexp(largest, -108) : 0;
     ASSERT_LE(2 * std::abs(error), std::abs(static_cast<double>(next) - sum) + 2 * dropped)
         << "trial " << trial;
   }
 }
 
-TYPED_TEST(Bins, KeepTheDigit96PlacesBelowTheLargestTerm) {
-  for (int top = -30; top < 40; ++top) {
-    const TypeParam large = std::ldexp(TypeParam{1}, top), small = std::ldexp(large, -96);
+TYPED_TEST(Bins, KeepTheDigit108PlacesBelowTheLargestTerm) {
+  for (int top = -30; top < 60; ++top) {
+    const TypeParam large = std::ldexp(TypeParam{1}, top), small = std::ldexp(large, -108);
     ASSERT_EQ(local_sum_of<TypeParam>({small, large, -large}).value(), small);
     ASSERT_EQ(local_sum_of<TypeParam>({large, -large, -small}).value(), -small);
   }
 }
 
-TYPED_TEST(Bins, DependOnNeitherOrderNorGroupingNorStorage) {
+// As the manual has it: each term is cut off toward 0, at 108 places below the start of the largest
+// term's bin, and the exact sum of what is left is rounded to nearest.
+TYPED_TEST(Bins, FollowTheirDefinition) {
+  for (unsigned trial = 0; trial < 4000; ++trial) {
+    auto values = this->draw(trial);
+    const TypeParam sum = local_sum_of(values).value();
+    int first = -2000;
+    for (const TypeParam x : values) first = x != 0 ? std::max(first, std::ilogb(x)) : first;
+    const double bin_start = 54 * std::floor((first + 38) / 54.0) - 38;
+    const auto unit = std::ldexp(TypeParam{1}, static_cast<int>(bin_start) - 108);
+    for (TypeParam& x : values) x -= unit != 0 ? std::fmod(x, unit) : 0;
+    const double error = terms::error_of(sum, values);
+    const TypeParam next = std::nextafter(sum, error > 0 ? INFINITY : -INFINITY);
+    ASSERT_LE(2 * std::abs(error), std::abs(static_cast<double>(next) - sum)) << "trial " << trial;
+  }
+}
+
+TYPED_TEST(Bins, DependOnNeitherOrderNorGroupingNorWindows) {
   for (unsigned trial = 0; trial < 4000; ++trial) {
     auto values = this->draw(trial);
     const TypeParam expected = local_sum_of(values).value();
     std::shuffle(values.begin(), values.end(), this->random);
-    shared_cells<TypeParam> by_terms, by_parts, by_total;
+    const shared_cells<TypeParam> by_terms, by_wrong_guess, by_parts, by_total;
+    for (int i = 0; i < 2; ++i) {
+      by_wrong_guess.guess(easy_term<TypeParam>::top_of(values[0]) - 3 +
+                           static_cast<int>(this->random() % 7));
+    }
     local_sum<TypeParam> negative, joined;
-    binned_sum parts[3];
+    binned_sum parts[3], total;
     for (const TypeParam x : values) {
-      by_terms.cells.add(0, x);
+      by_terms.add(x);
+      by_wrong_guess.add(x);
       negative -= x;
       parts[this->random() % 3].add(x);
     }
-    bin_total total;
     for (const binned_sum& part : parts) {
-      by_parts.cells.add(0, part);
-      total.add(bin_total(part));
+      by_parts.add(part);
+      total.add(part);
     }
-    by_total.cells.add(0, total);
+    by_total.add(total);
     joined -= negative;
-    for (const TypeParam sum :
-         {by_terms.value(), by_parts.value(), by_total.value(), joined.value()})
+    for (const TypeParam sum : {by_terms.value(), by_wrong_guess.value(), by_parts.value(),
+                                by_total.value(), joined.value()})
       ASSERT_EQ(to_word(sum), to_word(expected)) << "trial " << trial;
   }
 }
 
-TYPED_TEST(Bins, InDoublesHoldTheSameIntegers) {
-  std::size_t easy = 0, all = 0;
-  for (unsigned trial = 0; trial < 4000; ++trial) {
-    binned_sum expected;
-    floating_bins<TypeParam> sum;
-    for (const TypeParam x : this->draw(trial)) {
-      expected.add(x);
-      if (sum.top() == 0) sum.prepare_for(x);
-      ++all;
-      if (!sum.add_if_easy(x)) {
-        sum = floating_bins<TypeParam>(expected);
-        continue;
-      }
+TYPED_TEST(Bins, CutAnEasyTermAlikeUnderEveryRoundingMode) {
+  using term = easy_term<TypeParam>;
+  int easy = 0;
+  for (unsigned trial = 0; trial < 1000; ++trial) {
+    for (const volatile TypeParam x : this->draw(trial)) {
+      if (!term::is_easy(term::top_of(x))) continue;
       ++easy;
-      const binned_sum found = sum.as_integers();
-      ASSERT_EQ(found.top, expected.top) << "trial " << trial;
-      ASSERT_TRUE(std::equal(found.bins, found.bins + kept_bins, expected.bins))
-          << "trial " << trial;
+      std::fesetround(trial % 3 == 0 ? FE_UPWARD : trial % 3 == 1 ? FE_DOWNWARD : FE_TOWARDZERO);
+      const two_digits found = term::digits_of(x, term::top_of(x));
+      std::fesetround(FE_TONEAREST);
+      const binned_term wanted{float_parts<TypeParam>(x)};
+      ASSERT_EQ(term::top_of(x), wanted.top);
+      ASSERT_TRUE(std::equal(found.at, found.at + 2, wanted.digits.at)) << "trial " << trial;
     }
   }
-  EXPECT_GT(4 * easy, all);
+  EXPECT_GT(easy, 3000);
 }
 
 TYPED_TEST(Bins, GiveIeeeResultsAndReportOverflow) {
@@ -130,7 +155,7 @@ TYPED_TEST(Bins, GiveIeeeResultsAndReportOverflow) {
   const TypeParam inf = limits::infinity(), big = limits::max(), nan = limits::quiet_NaN();
   const auto expect = [](const std::vector<TypeParam>& values, TypeParam expected) {
     shared_cells<TypeParam> shared;
-    for (const TypeParam x : values) shared.cells.add(0, x);
+    for (const TypeParam x : values) shared.add(x);
     EXPECT_EQ(to_word(shared.value()), to_word(expected));
     EXPECT_EQ(to_word(local_sum_of(values).value()), to_word(expected));
   };
@@ -145,8 +170,8 @@ TYPED_TEST(Bins, GiveIeeeResultsAndReportOverflow) {
   EXPECT_EQ(negative.value(), -inf);
 }
 
-// Its first digit is the largest that a bin can be given.
-constexpr double fullest = 0x1.fffffffffffffp13;
+// Its upper digit is about the largest that a bin can be given.
+constexpr double fullest = 0x1.fffffffffffffp15;
 
 binned_sum sum_of_fullest(int doublings) {
   binned_sum sum;
@@ -165,52 +190,38 @@ TEST(LocalSums, LoseNothingOnTheWayToAWiderSum) {
   EXPECT_EQ((exact += 1.0).value(), 0x1p-60);
 }
 
-TEST(BinLimits, ALocalSumTakesFewerThan2To31Terms) {
-  ASSERT_EQ(binned_term<double>::of_normal(fullest).digits[0], 0xffffffff);
+TEST(BinLimits, ALocalSumTakes2To55Terms) {
   local_sum<double> sum;
   sum += fullest;
-  for (int i = 0; i < 30; ++i) (sum += sum) += fullest;
-  EXPECT_EQ(sum.value(), fullest * 0x7fffffff);
-  EXPECT_THROW((sum += fullest).value(), std::overflow_error);
+  for (int i = 0; i < 55; ++i) sum += sum;
+  EXPECT_EQ(sum.value(), fullest * 0x1p55);
+  EXPECT_THROW((sum += sum).value(), std::overflow_error);
 }
 
-TEST(BinLimits, DoublesTakeTermsOnlyWhileTheyAreExact) {
-  floating_bins<double> sum;
-  sum.prepare_for(fullest);
-  std::int64_t terms = 0;
-  while (terms < 1 << 22 && sum.add_if_easy(fullest)) ++terms;
-  EXPECT_EQ(terms, 1 << 21);
-  EXPECT_EQ(sum.as_integers().bins[0], terms * 0xffffffff);
-  EXPECT_FALSE(sum.add_if_easy(sum));
-}
-
-TEST(BinLimits, ASharedCellTakes2To43TermsAndReportsWhenItIsFull) {
+TEST(BinLimits, ASharedCellTakes2To42TermsAndReportsWhenItIsFull) {
   for (const double sign : {1, -1}) {
     shared_cells<double> shared;
     const binned_sum part = sign > 0 ? sum_of_fullest(30) : sum_of_fullest(30).negated();
-    for (int i = 0; i < 1 << 13; ++i) shared.cells.add(0, part);
-    EXPECT_EQ(shared.value(), sign * fullest * 0x1p43);
-    for (int i = 0; i < 1 << 14; ++i) shared.cells.add(0, part);
+    for (int i = 0; i < 1 << 12; ++i) shared.add(part);
+    EXPECT_EQ(shared.value(), sign * fullest * 0x1p42);
+    for (int i = 0; i < 1 << 10; ++i) shared.add(part);
     EXPECT_THROW(shared.value(), std::overflow_error);
   }
 }
 
-TEST(BinLimits, SoDoesATotalOverRanks) {
-  bin_total total(sum_of_fullest(30));
-  unsigned errors = 0;
-  for (int i = 0; i < 13; ++i) total.add(total);
-  EXPECT_EQ(total.added_to(0.0, errors), fullest * 0x1p43);
-  EXPECT_EQ(errors, 0U);
-  for (int i = 0; i < 3; ++i) total.add(total);
-  total.added_to(0.0, errors);
-  EXPECT_EQ(errors, too_many);
+TEST(BinLimits, AClearedCellIsBlankWhateverItHeld) {
+  shared_cells<double> shared;
+  for (const double x : {1.0, 1e-15, 1e100, HUGE_VAL}) shared.add(x);
+  shared.cells.clear(1);
+  EXPECT_TRUE(std::all_of(shared.words + binned_header::words, std::end(shared.words),
+                          [](word64 word) { return word == 0; }));
 }
 
 TEST(BinLimits, CarriesOfABinThatWasPushedOutAreForgotten) {
   shared_cells<double> shared;
-  shared.cells.add(0, sum_of_fullest(30));
-  shared.cells.add(0, 0x1p128);
-  shared.cells.add(0, -0x1p128);
+  shared.add(sum_of_fullest(30));
+  shared.add(0x1p200);
+  shared.add(-0x1p200);
   EXPECT_EQ(shared.value(), 0);
 }
 
@@ -221,14 +232,18 @@ void on_threads(const std::function<void(int)>& work) {
   for (std::thread& thread : threads) thread.join();
 }
 
+// With a window its words wrap, and without one the tagged words fill.
 TEST(SharedBins, CarryWhileOtherThreadsAdd) {
-  shared_cells<double> shared;
-  const binned_sum part = sum_of_fullest(5);
-  on_threads([&](int) {
-    for (int i = 0; i < 1 << 19; ++i) shared.cells.add(0, part);
-  });
-  EXPECT_NE(*shared.cells.status() & has_carries, 0U);
-  EXPECT_EQ(shared.value(), fullest * 0x1p26);
+  for (const int guess : {0, 2}) {
+    const shared_cells<double> shared;
+    shared.guess(easy_term<double>::top_of(fullest) + guess);
+    const binned_sum part = sum_of_fullest(0);
+    on_threads([&](int) {
+      for (int i = 0; i < 1 << 19; ++i) shared.add(part);
+    });
+    EXPECT_NE(shared.cells.header().spilled_bins, 0U);
+    EXPECT_EQ(shared.value(), fullest * 0x1p21);
+  }
 }
 
 }  // namespace

@@ -2,7 +2,6 @@
 
 #include "exact_sum/terms.hpp"
 
-#include <floatomic/detail/scatter/senders/binned_cells.hpp>
 #include <floatomic/exact_sum.hpp>
 
 #include <gtest/gtest.h>
@@ -71,11 +70,10 @@ TYPED_TEST(ExactSum, AddsComplexNumbers) {
 template <class Real>
 Real scattered_onto(Real old, const std::vector<Real>& values) {
   using namespace floatomic::detail;
-  alignas(32) word64 words[7] = {};
-  const binned_cells<Real> cells{words, 1};
-  for (const Real x : values) cells.add(0, x);
+  binned_sum all;
+  for (const Real x : values) all.add(x);
   unsigned errors = 0;
-  const Real sum = cells.read(0).added_to(old, errors);
+  const Real sum = all.added_to(old, errors);
   EXPECT_EQ(errors, 0U);
   return sum;
 }

@@ -8,7 +8,7 @@ add_executable(kokkos_test
   reproducible_view.cpp nested_sums.cpp wide_sums.cpp
   scatter_arguments.cpp target_policies.cpp threads.cpp senders.cpp launches.cpp
   lanes_out_of_step.cpp landing.cpp locks.cpp pool.cpp
-  scatter_view.cpp scatter_view_sequences.cpp memory_grain.cpp)
+  scatter_view.cpp scatter_view_sequences.cpp memory_grain.cpp report.cpp)
 target_link_libraries(kokkos_test PRIVATE kokkos_test_main floatomic_test_body)
 # Its files have most of their templates in common.
 if(NOT DEFINED CMAKE_UNITY_BUILD)

@@ -286,8 +286,8 @@ TEST_F(Memory, ThePoolMakesRoomForTheOtherArraysOfAReproducibleScatterView) {
   using reproducible =
       fa::ScatterView<double* [3], rows_view::array_layout, host, fa::ScatterReproducible>;
   fill(duplicated("too large to fit", 20 * rows));
-  // The copies take five words a cell, with room to grow. Seven more are shared.
-  const scarcity limited(threads * target_bytes * 6);
+  // The copies take four words a cell, with room to grow. Eleven more are shared.
+  const scarcity limited(threads * target_bytes * 5);
   EXPECT_NO_THROW(reproducible{cells});
 }
 

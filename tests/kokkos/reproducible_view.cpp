@@ -83,7 +83,7 @@ TYPED_TEST(ReproducibleView, BitsDependOnNeitherOrderNorProcessorNorEarlierSteps
   // Every build, on every processor, must arrive at this one digest.
   std::uint64_t digest = 0;
   for (const TypeParam x : expected) digest = digest * 1000003 + fa::detail::to_word(x);
-  EXPECT_EQ(digest, sizeof(TypeParam) == 4 ? 11602233990827909726U : 2410962606023701071U);
+  EXPECT_EQ(digest, sizeof(TypeParam) == 4 ? 10142185394537230601U : 9221453724281662267U);
 }
 
 // All threads meet on a few cells, whose bins keep being pushed out. The large terms cancel, so
@@ -246,17 +246,16 @@ TEST(ReproducibleViewCalls, ForcesDoNotDependOnTheOrderOfANeighbourList) {
   EXPECT_TRUE(same_bits(forces_with_lists_from(3), forces));
 }
 
-KERNEL_TEST(ReproducibleViewCalls, AFullLocalSumIsKeptAndOneTermMoreThrows) {
+KERNEL_TEST(ReproducibleViewCalls, ACellTakes2To42TermsAndThrowsPastWhatItHolds) {
   const auto target = upload<double>({0});
   auto sums = fa::create_scatter_view<fa::ScatterReproducible>(target);
   for (const int extra : {0, 1}) {
     sums.reset();
     Kokkos::parallel_for(
-        4096, KOKKOS_LAMBDA(int i) {
+        4096, KOKKOS_LAMBDA(int) {
           fa::local_sum<double> own;
-          own += 16383;
-          for (int doubling = 0; doubling < 30; ++doubling) (own += own) += 16383;
-          if (i < extra) own += 1;
+          own += 65535;
+          for (int doubling = 0; doubling < 30 + extra; ++doubling) own += own;
           sums.access()(0) += own;
         });
     if (extra == 0) {
@@ -264,14 +263,14 @@ KERNEL_TEST(ReproducibleViewCalls, AFullLocalSumIsKeptAndOneTermMoreThrows) {
     } else {
       EXPECT_THROW(fa::contribute(target, sums), std::overflow_error);
     }
-    EXPECT_EQ(download(target)[0], 16383.0 * 0x7fffffff * 4096);
+    EXPECT_EQ(download(target)[0], 65535 * 0x1p42);
   }
 }
 
-// Enough to fill a shared cell's slot several times.
+// Enough to make a word wrap many times.
 KERNEL_TEST(ReproducibleViewCalls, OneCellTakesManyLargeTerms) {
   constexpr int calls = 1 << 15, each = 1 << 10;
-  constexpr double fullest = 0x1.fffffffffffffp13;
+  constexpr double fullest = 0x1.fffffffffffffp15;
   const auto target = upload<double>({0, 0});
   const auto sums = fa::create_scatter_view<fa::ScatterReproducible>(target);
   Kokkos::parallel_for(

@@ -239,7 +239,7 @@ TEST(KeptAccessor, StaysGoodAcrossAReset) {
   EXPECT_EQ(sum(0), 3.0 * calls);
 }
 
-TEST_P(Threads, AKeptTargetFollowsItsInput) {
+TEST_P(Threads, AKeptTargetTriesAtomicsWhereCopiesAreCostly) {
   constexpr int size = 1 << 20, calls = size / 4;
   const host_cells many("many", size);
   const HostSum target(many);
@@ -251,8 +251,9 @@ TEST_P(Threads, AKeptTargetFollowsItsInput) {
   constexpr int banded = 1, everywhere = 521;
   EXPECT_EQ(scatter_with(banded), fa::scatter_method::private_copies);
   EXPECT_EQ(scatter_with(banded), fa::scatter_method::private_copies);
-  EXPECT_EQ(scatter_with(everywhere), fa::scatter_method::private_copies);
+  // The third call of a round is the trial of atomics.
   EXPECT_EQ(scatter_with(everywhere), fa::scatter_method::atomics);
+  scatter_with(everywhere);
   std::vector<double> expected(size);
   for (std::size_t i = 0; i < calls; ++i) expected[i] += 2, expected[i * everywhere % size] += 2;
   EXPECT_TRUE(same_bits(download(many), expected));

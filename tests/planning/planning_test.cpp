@@ -53,6 +53,21 @@ TEST(HostMethod, ATargetLearnsHowMuchOfItTheThreadsTouch) {
   EXPECT_EQ(on_threads(128, target, 100000 * million), method::atomics);
 }
 
+TEST(HostMethod, TimesSettleWhatCountsCannot) {
+  for (const bool do_copies_win : {true, false}) {
+    target_facts target = doubles(million);
+    int losses = 0;
+    for (int call = 0; call < 1000; ++call) {
+      const bool has_copies = on_threads(16, target, million) == method::private_copies;
+      losses += has_copies != do_copies_win ? 1 : 0;
+      target.touched_before = 16 * million;
+      target.trials.record(has_copies, call == 0 ? 100 : has_copies == do_copies_win ? 1 : 3);
+    }
+    EXPECT_GT(losses, 1);
+    EXPECT_LE(losses, 8);
+  }
+}
+
 TEST(HostMethod, PlainNeedsCertaintyAndAnUnsharedTarget) {
   EXPECT_NE(choose_on_host(doubles(10), {1, false, million, true}), method::plain);
   EXPECT_NE(choose_on_host(doubles(10), {1, true, million, false}), method::plain);

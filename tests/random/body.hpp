@@ -2,12 +2,15 @@
 #pragma once
 
 #include <Kokkos_Core.hpp>
+#include <floatomic/atomic.hpp>
 
 #include <cstdint>
 
 // The kernel of the random test. All its choices are made at run time, so most of its branches are
 // never taken in any one case. Those still shape the machine code, and where lanes part and merge.
 namespace random_kernels {
+
+namespace fa = floatomic;
 
 KOKKOS_INLINE_FUNCTION std::uint64_t mixed(std::uint64_t x) {
   x = (x ^ x >> 31) * 0x7fb5d329728ea185 + 1;
@@ -57,7 +60,7 @@ struct body {
         const auto first = table(row, 0);
         const auto last = table(row, columns - 1);
         last += x;
-        first -= 1;
+        first -= T{1};
         add_by_copy(table, row, below(roll >> 8, columns), x);
       } else {
         for (int c = 0; c < columns; ++c) table(row, c) += x + static_cast<T>(c % 2);
@@ -90,6 +93,8 @@ struct body {
   }
 };
 
+enum class terms { exact, maxima, rough };
+
 // Makes the body's sums into maxima.
 template <class Element>
 struct maximised {
@@ -105,15 +110,45 @@ struct maximised {
   }
 };
 
+// Gives the body's terms all their digits, and scales up to 90 binades from one that jumps between
+// steps. They are at most 2^100.
+template <class Element>
+struct roughened {
+  Element element;
+  std::uint64_t seed, dice;
+
+  template <class T>
+  KOKKOS_FUNCTION void operator+=(T x) const {
+    const int spread = 1 + static_cast<int>(mixed(seed + 1) % 4) * 30;
+    const auto exponent =
+        static_cast<int>(mixed(seed) % 120) - 30 - static_cast<int>(dice >> 56) * spread / 256;
+    const auto digits = static_cast<T>(dice % (std::uint64_t{1} << 53));
+    element += x * digits * T(0x1p-53) * fa::detail::from_bytes<T>(power_of_2<T>(exponent));
+  }
+  template <class T>
+  KOKKOS_FUNCTION void operator-=(T x) const {
+    *this += -x;
+  }
+
+  template <class T, class Format = fa::detail::float_format<T>>
+  static KOKKOS_FUNCTION auto power_of_2(int exponent) {
+    return fa::detail::to_word(T{1}) +
+           static_cast<typename Format::word>(exponent) * Format::smallest_normal;
+  }
+};
+
 // Shows an accessor of any rank as a table.
-template <class Accessor, int Rank, bool IsMax>
+template <class Accessor, int Rank, terms Terms>
 struct table {
   const Accessor& cells;
   int columns, first_extent;
+  std::uint64_t seed, dice;
 
   KOKKOS_FUNCTION auto operator()(int row, int column) const {
-    if constexpr (IsMax) {
+    if constexpr (Terms == terms::maxima) {
       return maximised<decltype(at(row, column))>{at(row, column)};
+    } else if constexpr (Terms == terms::rough) {
+      return roughened<decltype(at(row, column))>{at(row, column), seed, dice};
     } else {
       return at(row, column);
     }
@@ -122,7 +157,7 @@ struct table {
   template <class Use>
   KOKKOS_FUNCTION void with_copy(Use use) const {
     const Accessor copy = cells;  // NOLINT(performance-unnecessary-copy-initialization)
-    use(table{copy, columns, first_extent});
+    use(table{copy, columns, first_extent, seed, dice});
   }
 
   KOKKOS_FUNCTION auto at(int row, int column) const {
@@ -137,7 +172,7 @@ struct table {
 };
 
 // The body under each kind of policy. Every point is visited once.
-template <class T, int Rank, bool IsMax>
+template <class T, int Rank, terms Terms>
 struct kernel {
   using team = Kokkos::TeamPolicy<>::member_type;
 
@@ -148,7 +183,9 @@ struct kernel {
   template <class Accessor>
   KOKKOS_FUNCTION void operator()(int point, const Accessor& cells) const {
     if (point < work.points)
-      work.run<T>(point, table<Accessor, Rank, IsMax>{cells, work.columns, first_extent});
+      work.run<T>(point, table<Accessor, Rank, Terms>{
+                             cells, work.columns, first_extent, work.seed,
+                             mixed(work.seed + static_cast<std::uint64_t>(point / 2))});
   }
 
   template <class Accessor>

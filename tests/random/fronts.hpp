@@ -14,7 +14,6 @@
 // Runs a random case through every way of scattering, beside a serial loop.
 namespace random_kernels {
 
-namespace fa = floatomic;
 namespace ke = Kokkos::Experimental;
 
 // The accessor of the serial loop.
@@ -33,6 +32,23 @@ struct serial_cells {
   template <class... Indices>
   KOKKOS_FUNCTION element operator()(Indices... indices) const {
     return {&view(indices...)};
+  }
+};
+
+// That of the serial loop for reproducible sums, which has one beside each cell of the memory.
+template <class View>
+struct serial_sums {
+  View view;
+  fa::local_sum<typename View::value_type>* sums;
+
+  struct element {
+    fa::local_sum<typename View::value_type>* sum;
+    KOKKOS_FUNCTION void operator+=(typename View::value_type x) const { *sum += x; }
+  };
+
+  template <class... Indices>
+  KOKKOS_FUNCTION element operator()(Indices... indices) const {
+    return {sums + (&view(indices...) - view.data())};
   }
 };
 
@@ -73,7 +89,9 @@ class fronts {
   using view_type = Kokkos::View<DataType, Layout>;
   using T = typename view_type::value_type;
   static constexpr int rank = fa::detail::data_type_parts<DataType>::rank;
-  using kernel_type = kernel<T, rank, IsMax>;
+  using kernel_type = kernel<T, rank, IsMax ? terms::maxima : terms::exact>;
+  using rough_kernel = kernel<T, rank, terms::rough>;
+  static constexpr bool has_reproducible = !IsMax && std::is_floating_point_v<T>;
   using operation = std::conditional_t<IsMax, ke::ScatterMax, ke::ScatterSum>;
   using target = std::conditional_t<IsMax, fa::ScatterMax<DataType>, fa::ScatterSum<DataType>>;
 
@@ -94,8 +112,21 @@ class fronts {
     using on_host = Kokkos::View<DataType, Layout, Kokkos::AnonymousSpace, Kokkos::MemoryUnmanaged>;
     const serial_cells<on_host> cells{on_host(expected_.data(), layout())};
     for (int step = 0; step < drawn.steps; ++step) {
-      const kernel_type serial = kernel_for(step);
+      const auto serial = kernel_for<kernel_type>(step);
       for (int point = 0; point < drawn.work.points; ++point) serial(point, cells);
+    }
+    if constexpr (has_reproducible) {
+      expected_bits_ = start_;
+      for (int step = 0; step < drawn.steps; ++step) {
+        std::vector<fa::local_sum<T>> sums(start_.size());
+        const auto serial = kernel_for<rough_kernel>(step);
+        for (int point = 0; point < drawn.work.points; ++point)
+          serial(point, serial_sums<on_host>{cells.view, sums.data()});
+        unsigned errors = 0;
+        for (std::size_t i = 0; i < sums.size(); ++i)
+          expected_bits_[i] =
+              fa::detail::sum_members::at(sums[i], 0).added_to(expected_bits_[i], errors);
+      }
     }
   }
 
@@ -113,19 +144,21 @@ class fronts {
       SCOPED_TRACE(static_cast<int>(method));
       expect_target("parallel_scatter", target(view_, {method}));
     }
-    if constexpr (!IsMax && std::is_floating_point_v<T>) {
-      expect_scatter_view<fa::ScatterReproducible, ke::ScatterDuplicated>("ScatterReproducible");
+    if constexpr (has_reproducible) {
+      expect_scatter_view<fa::ScatterReproducible, ke::ScatterDuplicated, rough_kernel>(
+          "ScatterReproducible");
       using reproducible = fa::ScatterReproducibleSum<DataType>;
-      expect_target("ScatterReproducibleSum",
-                    drawn_.choice % 2 == 0 ? reproducible(view_) : reproducible(view_, 4));
+      expect_target<rough_kernel>("ScatterReproducibleSum", drawn_.choice % 2 == 0
+                                                                ? reproducible(view_)
+                                                                : reproducible(view_, 0x1p100));
     }
   }
 
   // It is kept from step to step, or made anew for each. The steps take either launch.
-  template <class Op, class Duplication>
+  template <class Op, class Duplication, class Kernel = kernel_type>
   void expect_scatter_view(const char* name) const {
     auto scatter = fa::create_scatter_view<Op, Duplication, ke::ScatterAtomic>(view_);
-    expect(name, [&](const kernel_type& k) {
+    expect<Kernel>(name, [&](const Kernel& k) {
       if (drawn_.choice % 3 == 0)
         scatter = fa::create_scatter_view<Op, Duplication, ke::ScatterAtomic>(view_);
       scatter.reset_except(view_);
@@ -133,45 +166,46 @@ class fronts {
         by_kokkos(k, scatter);
       } else {
         with_policy([&](const auto& policy) {
-          fa::parallel_for(pinned_for(k), policy,
-                           with_access<kernel_type, decltype(scatter)>{k, scatter});
+          fa::parallel_for(pinned_for(k.work), policy,
+                           with_access<Kernel, decltype(scatter)>{k, scatter});
         });
       }
       fa::contribute(view_, scatter);
     });
   }
 
-  template <class Target>
+  template <class Kernel = kernel_type, class Target>
   void expect_target(const char* name, const Target& kept) const {
-    expect(name, [&](const kernel_type& k) {
+    expect<Kernel>(name, [&](const Kernel& k) {
       with_policy(
-          [&](const auto& policy) { fa::parallel_scatter(pinned_for(k), policy, k, kept); });
+          [&](const auto& policy) { fa::parallel_scatter(pinned_for(k.work), policy, k, kept); });
     });
   }
 
   // A label whose kernels take one of a GPU's ways, or now and then choose for themselves.
-  static std::string pinned_for(const kernel_type& k) {
+  static std::string pinned_for(const body& work) {
     namespace detail = fa::detail;
-    const auto number = static_cast<int>(mixed(k.work.seed) % (detail::way_count + 3));
+    const auto number = static_cast<int>(mixed(work.seed) % (detail::way_count + 3));
     const auto taken = static_cast<detail::way>(number);
     detail::pins.set("random", number < detail::way_count ? detail::only(taken) : detail::all_ways);
     return "random";
   }
 
-  template <class Step>
+  template <class Kernel = kernel_type, class Step>
   void expect(const char* name, Step take_step) const {
     Kokkos::deep_copy(memory_, kokkos_test::upload(start_));
-    for (int step = 0; step < drawn_.steps; ++step) take_step(kernel_for(step));
+    for (int step = 0; step < drawn_.steps; ++step) take_step(kernel_for<Kernel>(step));
     const std::vector<T> found = kokkos_test::download(memory_);
-    const auto [wrong, right] = std::mismatch(found.begin(), found.end(), expected_.begin());
+    const auto& wanted = std::is_same_v<Kernel, rough_kernel> ? expected_bits_ : expected_;
+    const auto [wrong, right] = std::mismatch(found.begin(), found.end(), wanted.begin());
     EXPECT_TRUE(wrong == found.end()) << name << " leaves " << *wrong << " instead of " << *right
                                       << " in cell " << wrong - found.begin();
   }
 
-  template <class Scatter>
-  void by_kokkos(const kernel_type& k, const Scatter& scatter) const {
+  template <class Kernel, class Scatter>
+  void by_kokkos(const Kernel& k, const Scatter& scatter) const {
     with_policy([&](const auto& policy) {
-      Kokkos::parallel_for(policy, with_access<kernel_type, Scatter>{k, scatter});
+      Kokkos::parallel_for(policy, with_access<Kernel, Scatter>{k, scatter});
     });
   }
 
@@ -191,8 +225,9 @@ class fronts {
     }
   }
 
-  kernel_type kernel_for(int step) const {
-    kernel_type made{drawn_.work, drawn_.first_extent, drawn_.inner, drawn_.outer};
+  template <class Kernel>
+  Kernel kernel_for(int step) const {
+    Kernel made{drawn_.work, drawn_.first_extent, drawn_.inner, drawn_.outer};
     made.work.seed += static_cast<std::uint64_t>(step);
     return made;
   }
@@ -218,7 +253,7 @@ class fronts {
   const trial& drawn_;
   Kokkos::View<T*> memory_;
   view_type view_;
-  std::vector<T> start_, expected_;
+  std::vector<T> start_, expected_, expected_bits_;
 };
 
 }  // namespace random_kernels

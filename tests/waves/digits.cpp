@@ -5,7 +5,7 @@
 #include "exact_sum/terms.hpp"
 #include "waves/backend.hpp"
 
-#include <floatomic/detail/scatter/senders/binned_cells.hpp>
+#include <floatomic/detail/scatter/senders/send.hpp>
 #include <floatomic/local_sum.hpp>
 
 #include <vector>
@@ -53,15 +53,27 @@ constexpr std::int64_t cells = 4;
 
 template <class Real, class S>
 struct binned_array {
-  alignas(32) word64 words[6 * cells + 1] = {};
-  const fa::detail::binned_cells<Real, S> sums{words, cells};
+  using sums_type = fa::detail::binned_cells<S>;
+  alignas(
+      16) word64 words[fa::detail::binned_header::words + sums_type::words_for_cell * cells] = {};
+  const sums_type sums{words, cells};
 
-  void add(std::int64_t cell, Real x) const { sums.add(cell, x); }
+  void add(std::int64_t cell, Real x) const {
+    fa::detail::send_term_by<fa::detail::sender::folded>(0, sums, cell, x);
+  }
 
   Real value(std::int64_t cell) const {
     unsigned errors = 0;
     return sums.read(cell).added_to(Real{0}, errors);
   }
+};
+
+template <class Real>
+struct serial_array {
+  fa::local_sum<Real> sums[cells];
+
+  void add(std::int64_t cell, Real x) { sums[cell] += x; }
+  Real value(std::int64_t cell) const { return sums[cell].value(); }
 };
 
 // The lanes add terms of many sizes to two arrays, and must leave what one thread would.
@@ -89,7 +101,7 @@ void expect_serial_sums() {
       }
     };
     binned_array<Real, S> shared[2];
-    binned_array<Real, fa::detail::settings<>> serial[2];
+    serial_array<Real> serial[2];
     run_wave(lanes, trial % 2 == 0 ? meeting::together : meeting::split, random,
              [&](int id) { add_all(shared, id); });
     for (int id = 0; id < Lanes::width; ++id) {
@@ -108,11 +120,11 @@ TEST(Digits, ReachBinnedCellsOnceWhileTheBinsRise) {
 TEST(Digits, OfLanesOnOneCellAreFolded) {
   binned_array<double, fa::detail::settings<interrupted<sm_90>>> array;
   std::mt19937_64 random;
-  const auto add = [&](int) { array.sums.add(0, 0.1); };
+  const auto add = [&](int) { array.add(0, 0.1); };
   run_wave(bit(32) - 1, meeting::together, random, add);
   adds_so_far = 0;
   run_wave(bit(32) - 1, meeting::together, random, add);
-  EXPECT_EQ(adds_so_far, 3);
+  EXPECT_EQ(adds_so_far, 2);
   EXPECT_EQ(array.value(0), 6.4);
 }
 

@@ -110,9 +110,9 @@ struct Senders : testing::Test {
     for (int i = 0; i < 2; ++i) {
       actual[i] = expected[i] = std::vector<T>(cells, start);
       detail::sent_array& array = kernel.arrays[kernel.array_count++];
-      array.span = cells;
+      array.span = is_binned ? 2 * cells + detail::binned_header::words / 2 : cells;
       array.row = row;
-      array.number_bytes = sizeof(T);
+      array.number_bytes = is_binned ? sizeof(detail::word_pair) : sizeof(T);
       array.line_words = is_binned ? detail::binned_line_words : detail::line_words_for<Op, T>;
     }
     const detail::kernel_plan made = detail::planner(kernel, taken).plan();
@@ -254,49 +254,53 @@ TYPED_TEST(IntegerCells, EmptyThemselvesBeforeTheyWrap) {
 }
 
 template <class Machine>
-using BinnedTile = Senders<Machine>;
-TYPED_TEST_SUITE(BinnedTile, real_machines, );
+using BinnedCells = Senders<Machine>;
+TYPED_TEST_SUITE(BinnedCells, real_machines, );
 
-// The first terms set the scale, which is wrong for most of the others. Those of a cell may cancel,
-// fill a word, or push its low bins out.
-TYPED_TEST(BinnedTile, ChangesNoBinWhateverItsScale) {
+// The first terms claim the windows, which are wrong for many of the others. Those of a cell may
+// cancel, make a word wrap, or push its low bins out.
+TYPED_TEST(BinnedCells, GetTheSameBinsFromEachSenderWhateverTheWindows) {
   using real = typename TestFixture::T;
-  using settings = typename TestFixture::S;
-  using cells_type = detail::binned_cells<real, settings>;
+  using cells_type = detail::binned_cells<typename TestFixture::S>;
   constexpr std::size_t count = 40;
-  constexpr int reach = std::numeric_limits<real>::max_exponent / 8;
-  for (int trial = 0; trial < 24; ++trial) {
-    std::vector<detail::binned_slots> memory(2 * count);
+  constexpr int reach = std::numeric_limits<real>::max_exponent / 4;
+  for (int trial = 0; trial < 48; ++trial) {
+    std::vector<detail::word_pair> memory(6 * count);
     const cells_type cells{memory[0].at, count};
-    this->prepare(way::lasting_tile, count, 1, sizeof(scratch), 0, true);
-    this->plan.parts[0].array = {cells.words, count};
+    const way ways[] = {way::lasting_tile, way::tile_2, way::queue, way::direct};
+    this->prepare(ways[trial % 4], count, 1 + static_cast<std::size_t>(trial / 4 % 5),
+                  trial % 4 == 1 ? 1200 : sizeof(scratch), 0, true);
+    for (int i = 0; i < 2; ++i) this->plan.parts[i].array = {cells.words, count};
     std::vector<detail::binned_sum> sums(count);
     const auto add = [&](std::size_t cell, real x) {
       sums[cell].add(x);
-      detail::send_term(this->plan.parts[0].how.word, cells, static_cast<std::int64_t>(cell), x);
+      detail::send_term(this->plan.parts[0].how, cells, static_cast<std::int64_t>(cell), x);
     };
-    const int centre = trial * 5 - 60;
+    const int centre = trial * 2 - 60;
     const auto near = [&](int exponent) {
       return std::ldexp(std::uniform_real_distribution<real>(-2, 2)(this->random), exponent);
     };
-    this->run(trial < 2 ? 40000 : 600, 1, meeting::together, [&](std::int64_t point) {
-      if (trial < 2) return add(0, std::ldexp(std::nextafter(real{2}, real{0}), centre));
-      const auto cell = static_cast<std::size_t>(point) % count;
-      const int spread = 1 + static_cast<int>(cell % 4) * reach / 2;
-      const real x =
-          near(centre + static_cast<int>(this->random() % 64) * spread / 64 - spread / 2);
-      if (point >= 200 && cell % 5 == 0) return add(cell, std::ldexp(x, -100));
-      add(cell, x);
-      add(cell, cell % 5 == 0 ? -x : real{1} / 4096 * near(centre));
-    });
+    const bool may_split = TestFixture::lanes::matches && trial % 8 >= 4;
+    this->run(trial < 8 ? 2000 : 400, 1, may_split ? meeting::split : meeting::together,
+              [&](std::int64_t point) {
+                if (trial < 8) {
+                  const real largest = std::nextafter(real{0x1p16}, real{0});
+                  return add(0, (trial < 4 ? largest : -largest)),
+                         add(1, real{1} / 3 * real{0x1p-30});
+                }
+                const auto cell = static_cast<std::size_t>(point) % count;
+                const int spread = 1 + static_cast<int>(cell % 4) * reach / 2;
+                const real x =
+                    near(centre + static_cast<int>(this->random() % 64) * spread / 64 - spread / 2);
+                if (point >= 200 && cell % 5 == 0)
+                  return add(cell, std::ldexp(x, sizeof(real) == 4 ? -60 : -150));
+                add(cell, x);
+                add(cell, cell % 5 == 0 ? -x : real{1} / 4096 * near(centre));
+              });
     for (std::size_t cell = 0; cell < count; ++cell) {
-      const detail::bin_total found = cells.read(static_cast<std::int64_t>(cell)),
-                              wanted(sums[cell]);
-      ASSERT_EQ(found.top, wanted.top) << "in trial " << trial << ", cell " << cell;
-      for (int bin = 0; bin < detail::kept_bins; ++bin) {
-        ASSERT_EQ(found.low[bin], wanted.low[bin]) << "in trial " << trial << ", cell " << cell;
-        ASSERT_EQ(found.high[bin], wanted.high[bin]) << "in trial " << trial << ", cell " << cell;
-      }
+      const detail::binned_sum found = cells.read(static_cast<std::int64_t>(cell));
+      ASSERT_EQ(std::memcmp(&found, &sums[cell], sizeof(found)), 0)
+          << "in trial " << trial << ", cell " << cell;
     }
   }
 }

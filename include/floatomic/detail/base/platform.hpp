@@ -78,16 +78,6 @@
 // GCC runs out of its budget for inlining, and a call for each add triples a kernel's time.
 #define FLOATOMIC_INLINED __attribute__((always_inline)) FLOATOMIC_FUNCTION
 
-// Hides how a vector of floats was computed, so that not even -ffast-math regroups those steps with
-// later ones. For the host.
-#if defined(__SSE2__)
-#define FLOATOMIC_COMPUTE_NOW(vector) asm("" : "+x"(vector))
-#elif defined(__aarch64__)
-#define FLOATOMIC_COMPUTE_NOW(vector) asm("" : "+w"(vector))
-#else
-#define FLOATOMIC_COMPUTE_NOW(vector) asm("" : "+m"(vector))
-#endif
-
 // Under -ffinite-math-only, Clang takes every float that a function is given or returns to be
 // finite. It then drops tests of their bits, and code that makes a NaN or an infinity. So there the
 // bits of a float pass through a step that it cannot see into.

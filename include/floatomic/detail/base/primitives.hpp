@@ -91,6 +91,9 @@ struct basic_primitives {
     use(arguments...);
   }
 
+  // A partial sum, which the compiler should not regroup with the terms that follow.
+  static FLOATOMIC_INLINED std::size_t in_order(std::size_t sum) { return sum; }
+
   // A guess that an add should look for other lanes on its cell.
   static FLOATOMIC_FUNCTION bool is_worth_a_look() { return true; }
 

@@ -111,13 +111,14 @@ FLOATOMIC_FUNCTION Real rounded(const wide<Words>& sum, int unit, unsigned& flag
     flags |= overflowed;
     bits = format::infinity;
   }
-  return detail::from_bytes<Real>(static_cast<word>(bits | (sum.is_negative() ? format::sign : 0)));
+  return detail::from_bytes<Real>(
+      static_cast<word>(bits | word64{sum.is_negative()} * format::sign));
 }
 
 // What a target held, plus sum times 2^sum_unit, rounded once. A zero sum leaves the target's bits.
 //
-// The sum is below 2^178. The two are added in four words, which hold the larger one whole, with at
-// least a word to spare below it. The smaller may lose digits:
+// The sum has 14 bits to spare. The two are added in one word more, which holds the larger one
+// whole, with at least a word to spare below it. The smaller may lose digits:
 //  - An old value that does is still able to break a tie in the sum, so it keeps a sticky bit.
 //  - A sum that does is below 2^-14 of the old value's last digit, and cannot change it.
 template <class Real, int Words>
@@ -130,9 +131,10 @@ FLOATOMIC_FUNCTION Real rounded_onto(Real target, const wide<Words>& sum, int su
   } else {
     const float_parts<Real> old(target);
     flags |= old.flags;
-    const int unit = sum_unit - 64 > old.position - 192 ? sum_unit - 64 : old.position - 192;
-    result = detail::rounded<Real>(sum.template shifted<4>(sum_unit - unit) +
-                                       old.with_sticky_bit(unit).template in_units<4>(unit),
+    const int below_old = old.position - 64 * Words;
+    const int unit = sum_unit - 64 > below_old ? sum_unit - 64 : below_old;
+    result = detail::rounded<Real>(sum.template shifted<Words + 1>(sum_unit - unit) +
+                                       old.with_sticky_bit(unit).template in_units<Words + 1>(unit),
                                    unit, flags);
   }
   errors |= flags & sum_errors;

@@ -19,7 +19,7 @@ enum sum_flag : unsigned {
 };
 
 // What else has happened in an array of binned cells.
-enum bin_status : unsigned { has_carries = 64, has_huge_terms = 128, has_shared_terms = 256 };
+enum bin_status : unsigned { has_huge_terms = 128, has_shared_terms = 256 };
 
 // In place of floatomic::mpi::ranks.
 struct single_process {

@@ -30,20 +30,33 @@ struct wide {
     return any == 0;
   }
 
+  // Whether so many bits hold it, with its sign.
+  FLOATOMIC_FUNCTION bool fits_in(int bits) const {
+    const word64 sign = is_negative() ? ~word64{0} : 0;
+    word64 others = 0;
+    for (int i = 0; i < Words; ++i) {
+      const int below = bits - 1 - 64 * i;
+      if (below < 64) others |= (at[i] ^ sign) >> (below > 0 ? below : 0);
+    }
+    return others == 0;
+  }
+
   friend FLOATOMIC_FUNCTION wide operator+(wide a, const wide& b) {
     word64 carry = 0;
     for (int i = 0; i < Words; ++i) {
       const word64 sum = a.at[i] + b.at[i];
       a.at[i] = sum + carry;
-      carry = sum < b.at[i] || a.at[i] < sum ? 1 : 0;
+      carry = word64{sum < b.at[i]} + word64{a.at[i] < sum};
     }
     return a;
   }
 
   FLOATOMIC_FUNCTION wide negated_if(bool condition) const {
+    // Without a branch, as a CPU cannot guess a sum's sign.
+    const word64 one = condition ? 1 : 0;
     wide flipped;
-    for (int i = 0; i < Words; ++i) flipped.at[i] = condition ? ~at[i] : at[i];
-    return flipped + wide{{condition ? word64{1} : 0}};
+    for (int i = 0; i < Words; ++i) flipped.at[i] = at[i] ^ (0 - one);
+    return flipped + wide{{one}};
   }
 
   // The 64 bits from `position` up. Zeros lie below the number, and its sign above.

@@ -34,8 +34,9 @@ class mpi_ranks {
     ranks.require_equal(facts);
   }
 
-  friend void share_totals(const mpi_ranks& ranks, bin_total* totals, std::int64_t count) {
-    ranks.reduce(totals, count, mpi_datatype<bin_total>(), mpi_operation<bin_total, join_totals>());
+  friend void share_totals(const mpi_ranks& ranks, binned_sum* totals, std::int64_t count) {
+    ranks.reduce(totals, count, mpi_datatype<binned_sum>(),
+                 mpi_operation<binned_sum, join_totals>());
   }
 
   friend void share_errors(const mpi_ranks& ranks, word64* errors) {
@@ -52,7 +53,7 @@ class mpi_ranks {
   };
 
   struct join_totals {
-    bin_total operator()(bin_total a, const bin_total& b) const {
+    binned_sum operator()(binned_sum a, const binned_sum& b) const {
       a.add(b);
       return a;
     }

@@ -28,7 +28,6 @@ struct routed_cell {
   Accumulator cells;
   route way;
   sending how;
-  thread_copies* copies;
   private_cell* own_copy;
   std::int64_t row_start, in_row, mark_place;
 
@@ -41,7 +40,7 @@ struct routed_cell {
       if (takes(route::copy)) {
         // As an array, so that the cells of a row share one address.
         auto& row = *reinterpret_cast<private_cell(*)[]>(own_copy + row_start);
-        cells.template add_privately<By>(row[in_row], position(), x, room{copies, &mark()});
+        cells.template add_privately<By>(row[in_row], position(), x);
         // Last, so that the one mark that the compiler keeps for a row does not split its updates.
         mark() = piece_mark::touched;
         return;
@@ -61,21 +60,14 @@ struct routed_cell {
   KOKKOS_FUNCTION void add_sum(int member, const binned_sum& sum) const {
     [[maybe_unused]] const std::int64_t index = position() * Accumulator::reals + member;
 #if defined(FLOATOMIC_PASS_HOST)
-    Accumulator::add_sum(cells.cells, own_copy[position()].at[member], index, sum,
-                         room{copies, &mark()});
+    Accumulator::add_sum(cells.cells, own_copy[position()].of[member], index, sum);
     mark() = piece_mark::touched;
 #else
-    cells.cells.add(index, sum);
+    detail::add_sum<typename Accumulator::real>(cells.cells, index, sum);
 #endif
   }
 
  private:
-  struct room {
-    thread_copies* copies;
-    const piece_mark* mark;
-    bool operator()() const { return copies->has_room(mark); }
-  };
-
   static KOKKOS_FORCEINLINE_FUNCTION constexpr bool has(route one) {
     return (Routes & static_cast<unsigned>(one)) != 0;
   }
@@ -172,8 +164,7 @@ class accessor {
     const auto [row_start, in_row] = known.place_of(indices...);
     const bool marks_row = Order == packing::row_major && detail::marks_rows<Accumulator>(known);
     const std::int64_t piece = (marks_row ? row_start : row_start + in_row) >> piece_bits;
-    return {to_.cells,  to_.way,   to_.how, to_.copies,
-            own_copy(), row_start, in_row,  to_.first_mark + piece};
+    return {to_.cells, to_.way, to_.how, own_copy(), row_start, in_row, to_.first_mark + piece};
   }
 
   // Each update asks, as a kernel may have captured the accessor from another thread. Compilers

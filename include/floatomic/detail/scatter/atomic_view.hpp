@@ -223,7 +223,9 @@ class atomic_view : public detail::atomic_view_base<detail::plain_view<View>>::t
   KOKKOS_FORCEINLINE_FUNCTION value_type* address_of(Indices... indices) const {
     [[maybe_unused]] unsigned d = 0;
     std::size_t offset = 0;
-    ((offset += static_cast<std::size_t>(indices) * array().stride(d++)), ...);
+    ((offset = detail::native_primitives::in_order(offset) +
+               static_cast<std::size_t>(indices) * array().stride(d++)),
+     ...);
     return array().data() + offset;
   }
 };

@@ -20,8 +20,8 @@ using accumulator_for =
     std::conditional_t<sums_halves<Op, T>, half_accumulator<T, S, kokkos_library>,
                        value_accumulator<Op, T, S, kokkos_library>>;
 
-// Whether an update of a thread's copy marks the start of its row, and not its own cell. A sum that
-// can spill counts the pages that it touches, and is too slow for a mark to matter.
+// Whether an update of a thread's copy marks the start of its row, and not its own cell. A term
+// that spills leaves nothing else behind for the search of a long row to find.
 template <class Accumulator, int Rank>
 KOKKOS_FORCEINLINE_FUNCTION bool marks_rows(const shape<Rank>& array) {
   return !Accumulator::can_fail && Rank > 1 && array.strides[array.length - 1] == 1;
@@ -36,6 +36,7 @@ struct destination {
   thread_copies* copies = nullptr;  // On the copy route.
   std::int64_t first_mark = 0;      // In bytes, from the cells of such a copy.
   sending how;                      // On a GPU.
+  std::size_t own_bytes = 0;        // Of shared cells that the library holds.
 
   // Straight into an array.
   static destination in(const cell_array<typename Accumulator::value_type, Rank>& array) {

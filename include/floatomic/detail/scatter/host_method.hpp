@@ -8,7 +8,7 @@
 #include <cstddef>
 #include <cstdint>
 
-// The method of a scatter target on the host, as a pure function of sizes and counts.
+// The method of a scatter target on the host, as a pure function of sizes, counts and times.
 namespace floatomic::detail {
 
 inline constexpr std::int64_t unknown_count = -1;
@@ -17,6 +17,20 @@ inline bool are_copies_small(std::size_t bytes, int threads) {
   return bytes <= tuning::host::ordinary_copy &&
          bytes * static_cast<std::size_t>(threads) <= tuning::host::ordinary_copies;
 }
+
+// Counts cannot tell how many updates a call of the functor makes. So where copies are costly, a
+// target that is kept times them twice, as the first call pays for their pages, and atomics once.
+struct host_trials {
+  int calls = 0;
+  double by_copies = 0, by_atomics = 0;  // The seconds of the last call with each.
+
+  bool favour_copies() const { return calls < 2 || (calls > 2 && by_copies <= by_atomics); }
+
+  void record(bool had_copies, double seconds) {
+    calls = (calls + 1) % tuning::host::calls_in_a_round;
+    (had_copies ? by_copies : by_atomics) = seconds;
+  }
+};
 
 struct target_facts {
   std::int64_t cells = 0;
@@ -29,6 +43,7 @@ struct target_facts {
   scatter_options options;
   // The cells that host threads touched in its last call, once for each thread.
   std::int64_t touched_before = unknown_count;
+  host_trials trials;
 
   std::size_t bytes() const { return static_cast<std::size_t>(cells) * cell_bytes; }
 };
@@ -77,7 +92,13 @@ inline scatter_method choose_on_host(const target_facts& target, const host_fact
         target.row_cells * (are_small ? tuning::host::ordinary_cells_for_a_call
                                       : tuning::host::sparse_cells_for_a_call);
     // A team policy is taken to update each cell.
-    pays = (host.calls != unknown_count ? host.calls : target.cells) >= touched / cells_for_a_call;
+    const std::int64_t calls = host.calls != unknown_count ? host.calls : target.cells;
+    const std::int64_t needed = touched / cells_for_a_call;
+    const bool is_clear =
+        calls >= tuning::host::clear_gain * needed ||
+        calls < std::min(touched, tuning::host::guessed_threads_on_a_page * target.cells) /
+                    cells_for_a_call;
+    pays = is_clear ? calls >= needed : target.trials.favour_copies();
   }
   return pays ? scatter_method::private_copies : scatter_method::atomics;
 }

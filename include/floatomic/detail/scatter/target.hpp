@@ -44,6 +44,7 @@ class basic_target : public target_tag {
     int copies = 0;
     bool are_sparse = false;  // Because that was asked for.
     std::int64_t touched = unknown_count;
+    host_trials trials;
     std::unique_ptr<Space> last_space;
   };
 
@@ -110,9 +111,10 @@ class basic_target : public target_tag {
 
     void finish() const {
       if constexpr (can_copy && (runs_on_host<Space> || has_halves || is_reproducible)) {
-        if (!uses_cells_) return;
-        detail::finish(space_, *lease_.kept().cells, view());
-        if (to.way == route::copy) lease_.kept().touched = lease_.kept().cells->touched_cells();
+        kept_cells& kept = lease_.kept();
+        if (uses_cells_) detail::finish(space_, *kept.cells, view());
+        if (to.way == route::copy) kept.touched = kept.cells->touched_cells();
+        kept.trials.record(to.way == route::copy, timer_.seconds());
         if constexpr (is_reproducible) space_.fence();
       }
     }
@@ -160,6 +162,7 @@ class basic_target : public target_tag {
       target.needs_atomics = S::in_system || S::acquires || S::releases;
       target.options = lease_.shared->options;
       target.touched_before = lease_.kept().touched;
+      target.trials = lease_.kept().trials;
       return target;
     }
 
@@ -182,11 +185,11 @@ class basic_target : public target_tag {
                                         facts().bytes() <= options.memory_bound;
         if (are_floats_allowed) return use_cells(0);
       }
-      lease_.kept().cells.reset();
+      lease_.kept().cells.reset();  // The pool keeps them for a while, should the trial lose.
     }
 
     void use_cells(int copies) {
-      auto& [cells, their_copies, are_sparse, touched, last_space] = lease_.kept();
+      auto& [cells, their_copies, are_sparse, touched, trials, last_space] = lease_.kept();
       // An earlier call may still be running on another instance.
       if constexpr (compiles<instances_differ, Space>) {
         if (!runs_on_host<Space> && last_space && *last_space != space_) last_space->fence();
@@ -204,8 +207,10 @@ class basic_target : public target_tag {
         cells = detail::with_pool_as_reserve([&] {
           return std::make_unique<cells_type>(
               space_, "floatomic::scatter::cells", view().shape,
-              keeps_order ? view().shape.nearest_packing() : packing::row_major, copies,
-              wants_sparse);
+              keeps_order
+                  ? detail::order_of_cells<Accumulator, Space>(view().shape.nearest_packing())
+                  : packing::row_major,
+              copies, wants_sparse);
         });
         their_copies = copies;
         are_sparse = wants_sparse;
@@ -216,6 +221,7 @@ class basic_target : public target_tag {
     lease lease_;
     Space space_;
     bool uses_cells_ = false;
+    Kokkos::Timer timer_;
   };
 
  protected:

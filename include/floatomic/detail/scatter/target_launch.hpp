@@ -129,7 +129,7 @@ scatter_method run_calls(const std::string& label, const Execution& execution,
     [[maybe_unused]] const launch_report report =
         run(std::integral_constant<known, known::nothing>{});
     if constexpr (decltype(first.to)::has_senders) {
-      if (report.first_array == first.to.cells.array()) method = report.method;
+      if (report.first_array == first.to.cells.array().data) method = report.method;
     }
   }
   // An error leaves all reproducible targets as they were. The others may have had their updates

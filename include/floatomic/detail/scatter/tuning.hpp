@@ -28,6 +28,9 @@ inline constexpr int pool_patience = 64;
 inline constexpr std::int64_t growth_share = 8;
 // An atomic add costs at least as much as merging so many cells, in the cache or outside it.
 inline constexpr std::int64_t ordinary_cells_for_a_call = 32, sparse_cells_for_a_call = 16;
+// Copies need no trial if the calls are so many times enough for that. Trials are repeated.
+inline constexpr std::int64_t clear_gain = 16;
+inline constexpr int calls_in_a_round = 256;
 // Until a call has shown otherwise, each page is taken to be touched by so many threads.
 inline constexpr std::int64_t guessed_threads_on_a_page = 4;
 // A min or max mostly reads, so its copies pay only if each cell is updated so often.
@@ -36,10 +39,6 @@ inline constexpr std::int64_t calls_for_a_selected_cell = 8;
 inline constexpr std::size_t largest_transposed_copy = mebibyte;
 // By default there is room for a copy on each thread of an ordinary processor.
 inline constexpr std::size_t default_copies = 32, least_default_bound = 64 * mebibyte;
-// Reproducible copies have room for threads that each touch all of a middling View, or a band of a
-// large one. Past that they spill.
-inline constexpr std::size_t reproducible_bytes = 1024 * mebibyte;
-inline constexpr std::int64_t reproducible_copies = 6;
 
 }  // namespace host
 

@@ -38,10 +38,10 @@ struct half_accumulator : value_accumulator<add_op, float, S, Library> {
     in_floats::template add<By>(offset, detail::widened(x), how);
   }
 
-  template <class By, class HasRoom>
+  template <class By>
   FLOATOMIC_INLINED void add_privately(typename in_floats::private_cell& cell, std::int64_t offset,
-                                       const T& x, HasRoom has_room) const {
-    in_floats::template add_privately<By>(cell, offset, detail::widened(x), has_room);
+                                       const T& x) const {
+    in_floats::template add_privately<By>(cell, offset, detail::widened(x));
   }
 
   static FLOATOMIC_FUNCTION void finish(T* cell, float sum, bool /*is_alone*/) {

@@ -117,7 +117,7 @@ struct value_accumulator {
     add_under<By, S>(offset, x, how);
   }
 
-  void* array() const { return data; }
+  whole_array array() const { return {data}; }
 
   FLOATOMIC_FUNCTION total read(std::int64_t offset) const { return data[offset]; }
 
@@ -138,9 +138,9 @@ struct value_accumulator {
 
   static private_cell holding(const total& x) { return {flipped(x)}; }
 
-  template <class By, class HasRoom>
+  template <class By>
   FLOATOMIC_INLINED void add_privately(private_cell& cell, std::int64_t /*offset*/,
-                                       [[maybe_unused]] const T& x, HasRoom /*unused*/) const {
+                                       [[maybe_unused]] const T& x) const {
     if constexpr (can_update<By, T, typename S::template with<thread_scope>, false>) {
       T value = flipped(cell.stored);
       if (By::template apply<S>(value, x)) cell.stored = flipped(value);

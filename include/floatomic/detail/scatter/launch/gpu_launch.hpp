@@ -32,6 +32,15 @@ inline constexpr bool can_have_scratch =
       reduced_bytes<Results...> <= tuning::gpu::widest_results_in_blocks &&
       !compiles<counts_values, Functor> && !(std::is_array_v<value_in<Results>> || ...)));
 
+// For the report.
+inline const char* obstacle_to(const kernel_facts& facts, way in_use) {
+  if (in_use != way::folded && in_use != way::direct) return "";
+  if (facts.points < tuning::gpu::points_for_a_choice) return "it has too few points to gain";
+  if (!facts.arrays->may_wait) return "a team's updates must land at once; try ScatterDuplicated";
+  if (facts.gpu.most_threads == 0) return "its policy or functor leaves us no scratch memory";
+  return in_use == way::direct ? "its updates seldom meet, or take little of its time" : "";
+}
+
 // The search has found some arrays. `by_kokkos(functor)` runs the kernel under its own policy.
 template <bool Reduces, class Policy, class Functor, class Space, class ByKokkos, class... Results>
 void launch_on_gpu(const std::string& label, const Policy& policy, const Functor& functor,
@@ -46,9 +55,18 @@ void launch_on_gpu(const std::string& label, const Policy& policy, const Functor
       const Functor planned = search.copy(functor);
       start_clock();
       search.around(
-          [&] { plan.blocks.scratch_bytes > 0 ? in_blocks(planned) : by_kokkos(planned); });
+          [&] { plan.blocks.kind != sender::folded ? in_blocks(planned) : by_kokkos(planned); });
     };
-    tuner<Space>::run(space, &this_kernel, label, facts, are_blocks_loaded, run);
+    reported_call* const reported = is_reporting ? open_call : nullptr;
+    if (reported != nullptr && reported->is_due_to_go_direct()) {
+      reported->is_direct = true;
+      return run(planner(facts, way::direct).plan(), [] {});
+    }
+    const way in_use = tuner<Space>::run(space, &this_kernel, label, facts, are_blocks_loaded, run);
+    if (reported != nullptr) {
+      reported->method = detail::method_name(facts_of(in_use).family);
+      reported->obstacle = detail::obstacle_to(facts, in_use);
+    }
   };
   const auto name = [&] { return label.empty() ? typeid(Functor).name() : label; };
 

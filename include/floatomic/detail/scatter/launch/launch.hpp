@@ -9,7 +9,9 @@
 #include <floatomic/detail/scatter/launch/gpu_launch.hpp>
 #endif
 
+#include <memory>
 #include <string>
+#include <typeinfo>
 #include <utility>
 
 // The one launch behind parallel_for, parallel_reduce and parallel_scatter.
@@ -19,10 +21,29 @@
 // floats. A kernel that gains nothing goes to Kokkos as it is.
 namespace floatomic::detail {
 
+// Lives around a launch while the report is on, which then waits for the kernel.
+template <class Space>
+struct launch_in_report {
+  Space space;
+  reported_call call;
+
+  static __attribute__((noinline, cold)) launch_in_report* open(const std::string& label,
+                                                                const char* type_name,
+                                                                const Space& space) {
+    space.fence();
+    return new launch_in_report{space, {label.empty() ? type_name : label, true}};
+  }
+  ~launch_in_report() { space.fence(); }
+};
+
 template <bool Reduces, class Policy, class Functor, class... Results>
 launch_report launch(const std::string& label, const Policy& policy, const Functor& functor,
                      Results&&... results) {
   using Space = typename Policy::execution_space;
+  const std::unique_ptr<launch_in_report<Space>> reported(
+      reported_call::start()
+          ? launch_in_report<Space>::open(label, typeid(Functor).name(), policy.space())
+          : nullptr);
   const auto by_kokkos = [&](const Functor& kernel) {
     detail::launch_by_kokkos<Reduces>(label, policy, kernel, std::forward<Results>(results)...);
   };

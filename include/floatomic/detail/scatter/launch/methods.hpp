@@ -62,6 +62,12 @@ static_assert(std::size(facts_of_ways) == way_count);
 
 inline const way_facts& facts_of(way one) { return facts_of_ways[static_cast<int>(one)]; }
 
+inline const char* method_name(gpu_method method) {
+  const char* const names[] = {"automatic",      "folded", "direct",       "queue",
+                               "row_major_copy", "tile",   "spread_copies"};
+  return names[static_cast<int>(method)];
+}
+
 // A set of them, with a bit for each.
 using ways = unsigned;
 inline constexpr ways all_ways = (1U << way_count) - 1;

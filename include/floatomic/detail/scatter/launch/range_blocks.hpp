@@ -89,11 +89,12 @@ struct block_launcher<Kokkos::Cuda, Tag, Kernel, false,
   // Each sender gets a kernel of its own (senders/send.hpp).
   template <sender Kind>
   struct only_for {
-    static constexpr unsigned mark = static_cast<unsigned>(Kind);
+    static constexpr unsigned mark = mark_of(Kind);
     static __device__ __forceinline__ void run(const Kernel& kernel, cuda_block block) {
       kernel.run_floatomic_block(Kind, block);
     }
   };
+  using with_atomics = cuda_launch<Kernel, only_for<sender::direct>>;
   using with_queues = cuda_launch<Kernel, only_for<sender::queue>>;
   using with_tiles = cuda_launch<Kernel, only_for<sender::tile>>;
 
@@ -104,16 +105,18 @@ struct block_launcher<Kokkos::Cuda, Tag, Kernel, false,
       // A file's first launch through Kokkos sets up the locks that Kokkos' wide atomics need.
       Kokkos::parallel_for("floatomic::scatter::prepare",
                            Kokkos::RangePolicy<Kokkos::Cuda>(space, 0, 1), nothing{});
-      with_queues::attributes();  // This loads it. Its blocks are too small to meet any limit.
+      // This loads them. Their blocks are too small to meet any limit.
+      with_atomics::attributes();
+      with_queues::attributes();
       return with_tiles::attributes();
     }();
     const cudaDeviceProp& gpu = space.cuda_device_prop();
     // Registers are dealt out by eights, and to a processor's four schedulers by whole warps.
     const int registers = std::max(8, (kernel.numRegs + 7) / 8 * 8);
     const int threads = gpu.regsPerMultiprocessor / registers / 128 * 128;
-    return {kernel.maxThreadsPerBlock, gpu.sharedMemPerBlockOptin - kernel.sharedSizeBytes,
-            gpu.multiProcessorCount, std::min(gpu.maxThreadsPerMultiProcessor, threads),
-            gpu.sharedMemPerMultiprocessor};
+    return {kernel.maxThreadsPerBlock,      gpu.sharedMemPerBlockOptin - kernel.sharedSizeBytes,
+            gpu.multiProcessorCount,        std::min(gpu.maxThreadsPerMultiProcessor, threads),
+            gpu.sharedMemPerMultiprocessor, true};
   }
 
   static void run(const std::string& label, const Kokkos::Cuda& space, const block_plan& plan,
@@ -122,9 +125,11 @@ struct block_launcher<Kokkos::Cuda, Tag, Kernel, false,
     const bool is_watched = tools::profileLibraryLoaded();
     std::uint64_t id = 0;
     if (is_watched) tools::beginParallelFor(label, tools::Experimental::device_id(space), &id);
-    (plan.kind == sender::queue ? with_queues::run : with_tiles::run)(
-        kernel, detail::stream_of(space), plan.blocks, plan.threads, plan.scratch_bytes,
-        facts(space).block_scratch);
+    const auto launch = plan.kind == sender::direct  ? with_atomics::run
+                        : plan.kind == sender::queue ? with_queues::run
+                                                     : with_tiles::run;
+    launch(kernel, detail::stream_of(space), plan.blocks, plan.threads, plan.scratch_bytes,
+           facts(space).block_scratch);
     if (is_watched) tools::endParallelFor(id);
   }
 

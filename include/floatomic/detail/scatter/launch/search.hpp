@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 #pragma once
 
-#include <floatomic/detail/exact/bins.hpp>
 #include <floatomic/detail/scatter/destination.hpp>
-#include <floatomic/detail/scatter/launch/planner.hpp>
+#include <floatomic/detail/scatter/launch/facts.hpp>
+#include <floatomic/detail/scatter/launch/report.hpp>
+#include <floatomic/detail/scatter/senders/binned_cells.hpp>
 #include <floatomic/detail/scatter/storage/launch_cells.hpp>
 
 #include <atomic>
@@ -64,6 +65,7 @@ struct findable : destination<Accumulator, Rank> {
     if constexpr (has_halves || has_senders)
       static_cast<void>(&scatter_search<Space>::template meet<Accumulator, Rank>);
     if (has_halves && in_place) has_sums_of_halves = true;
+    reported_call::start();
   }
 
   template <class OtherSpace>
@@ -73,10 +75,19 @@ struct findable : destination<Accumulator, Rank> {
   KOKKOS_FORCEINLINE_FUNCTION findable(const findable& other)
       : base(other), options(other.options), is_in_place(other.is_in_place) {
 #if defined(FLOATOMIC_PASS_HOST)
+    if (__builtin_expect(is_reporting.load(std::memory_order_relaxed), 0)) show_to_report();
     if constexpr (has_halves || has_senders) {
       if (auto* const search = scatter_search<Space>::running) search->meet(*this);
     }
 #endif
+  }
+
+ private:
+  __attribute__((noinline, cold)) void show_to_report() const {
+    if (open_call == nullptr) return;
+    const void* array = this->copies != nullptr ? this->copies : this->cells.array().data;
+    if constexpr (has_halves) array = array != nullptr ? array : this->cells.halves.data;
+    open_call->see(array, this->copies, this->own_bytes, has_senders);
   }
 };
 
@@ -116,7 +127,7 @@ class scatter_search {
         if (plan.copies[i] > 0 && !give_copies(to, i)) return;
       }
       to.how = plan.blocks.parts[i].how;
-      plan.blocks.parts[i].array = {to.cells.array(), static_cast<std::int64_t>(array.span)};
+      plan.blocks.parts[i].array = to.cells.array();
     }
   }
 
@@ -184,18 +195,18 @@ class scatter_search {
     using number = typename Accumulator::sent_number;
     constexpr bool is_binned = Accumulator::can_fail;
     constexpr std::size_t members =
-        sizeof(total) / (is_binned ? sizeof(bin_total) : sizeof(number));
+        sizeof(total) / (is_binned ? sizeof(binned_sum) : sizeof(number));
     constexpr int last = shape<Rank>::length - 1;
     static char type;
     sent_array array;
-    array.data = to.cells.array();
+    array.data = to.cells.array().data;
     array.type = &type;
     array.span = static_cast<std::size_t>(to.shape.span()) * members;
+    if (is_binned && array.span > 0) array.span = 2 * array.span + binned_header::words / 2;
     array.number_bytes = sizeof(number);
     array.cell_bytes = sizeof(total);
     array.line_words =
         is_binned ? binned_line_words : line_words_for<typename Accumulator::operation, number>;
-    array.takes_only_tiles = is_binned;
     if (to.can_be_copied) array.copy_bytes = detail::launch_copy_bytes<total>(to.shape);
     array.row = (Rank > 1 ? static_cast<std::size_t>(to.shape.extents[last]) : 1) * members;
     array.is_row_major = Rank < 2 || to.shape.strides[last] == 1;

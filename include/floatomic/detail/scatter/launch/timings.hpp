@@ -53,6 +53,8 @@ class timings {
         in_use_(first),
         is_loaded_{false, are_blocks_loaded, are_blocks_loaded} {}
 
+  way in_use() const { return in_use_; }
+
   // Whether the next call should be timed.
   bool is_due() const { return untried_ != 0 || untimed_calls_left_ == 0; }
 

@@ -30,11 +30,15 @@ template <class Space>
 class tuner {
  public:
   // Calls `launch(plan, start_clock)` once. That starts the clock when it has all its memory.
-  static void run(const Space& space, const void* code, const std::string& label,
-                  const kernel_facts& facts, bool are_blocks_loaded,
-                  callback<const kernel_plan&, callback<>> launch) {
+  // Gives the way in use, which a trial may not have taken.
+  static way run(const Space& space, const void* code, const std::string& label,
+                 const kernel_facts& facts, bool are_blocks_loaded,
+                 callback<const kernel_plan&, callback<>> launch) {
     const auto [first, allowed] = detail::first_way(facts, pins.of(label));
-    const auto launch_untimed = [&](way taken) { launch(planner(facts, taken).plan(), [] {}); };
+    const auto launch_untimed = [&](way taken) {
+      launch(planner(facts, taken).plan(), [] {});
+      return taken;
+    };
     if (allowed == only(first)) return launch_untimed(first);
     const kernel_key key{code,
                          std::hash<std::string>()(label),
@@ -56,6 +60,7 @@ class tuner {
     launch(planner(facts, step.taken).plan(),
            [&] { is_timed = is_timed && own->watch.start(space); });
     if (is_timed && own->watch.stop(space)) own->timed_points = facts.points;
+    return own->history.in_use();
   }
 
  private:

@@ -1,303 +1,252 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 #pragma once
 
-#include <floatomic/detail/atomic/update/update.hpp>
-#include <floatomic/detail/exact/tagged_bin.hpp>
-#include <floatomic/detail/scatter/senders/digit_lanes.hpp>
+#include <floatomic/detail/scatter/senders/sending.hpp>
+#include <floatomic/detail/scatter/senders/tagged_cells.hpp>
 
 #include <cstdint>
+#include <type_traits>
 
+// An array of binned sums (exact/bins.hpp) that many threads add to.
+//
+// Problem. A cell that can take any scale (tagged_cells.hpp) is wide, and slow to add to.
+//
+// Idea. Nearly all the terms of an array begin in one bin, or in one of two. So the array has two
+// *windows*, one for an even bin and one for an odd, which the first such term to come claims. In a
+// window, a cell is a *pair* of plain integers, for the upper and the lower digits. Only what no
+// window takes *spills* into a tagged cell. Both keep each bin's own sum, so which bins were
+// claimed changes no bit of the result.
+//
+// Invariants.
+//  - A pair's words count in twos, and their lowest bits are marks.
+//  - An upper word that was given something is never 0: whoever leaves it so sets its mark. So even
+//    terms that cancel say how far down the cell reaches.
+//  - Whoever makes a word wrap spills what that lost.
+//  - The lower word of the first window is marked if the cell has spilled.
+//
+// Cost. A term is two adds on 16 bytes, whose old values are needed. Memory is cleared and read
+// only in the windows that were claimed and the cells that spilled, of 80 bytes in all. It loses
+// where many terms of an array lie more than 16 decades apart.
 namespace floatomic::detail {
 
-struct alignas(32) binned_slots {
-  word64 at[kept_bins];
+struct alignas(16) word_pair {
+  word64 at[2];  // The upper word first.
 };
 
-// Adds floats to binned sums (exact/bins.hpp) from many threads at once.
-//
-// Problem. A cell has four tagged slots (exact/tagged_bin.hpp), and a digit may be added to one
-// only if the tags agree. A CAS loop would ensure that, but crawls where threads meet.
-//
-// Idea. Add first, and look at the old value afterwards. The tags nearly always agreed. If not:
-//  - The slot's tag was lower. Replace the word by CAS, which also wipes out the stray digit.
-//  - The slot's tag was higher. The digit is not wanted, so subtract it again.
-// Whoever finds a slot nearly full moves most of its sum to a second, narrower slot for carries.
-//
-// Invariant. Tags only rise. A slot and its carries hold the digits of their tag, and at most one
-// stray amount for each call that is under way. That is below 2^37, or a total of folded digits
-// that are each below 2^32. So 2^20 threads cannot take a sum from 2^55, where it counts as nearly
-// full, into the tag at 2^58.
-//
-// Cost. Up to three atomic adds on one 32-byte sector, and 48 bytes for a cell. The 16 of them that
-// hold carries lie apart, and are not touched until a cell has had 2^22 terms.
-template <class Real, class S = settings<>>
-struct binned_cells {
-  static constexpr int words_for_cell = kept_bins + kept_bins / 2;
+// It has a cache line to itself, so that reading it costs a GPU next to nothing.
+struct binned_header {
+  static constexpr int words = 16;
 
-  word64* words;  // All slots, then all carries, and then the status.
+  word64 windows[2];    // The bin of each, or 0.
+  word64 spilled_bins;  // A bit for each.
+  word64 flags;
+};
+
+template <class S = settings<>>
+struct binned_cells {
+  static constexpr int words_for_cell = 4 + tagged_cell<S>::word_count;
+
+  word64* words;  // The header, the two windows, and the tagged cells. Zeros are blank.
   std::int64_t count;
 
-  FLOATOMIC_FUNCTION word64* status() const { return words + words_for_cell * count; }
-
-  FLOATOMIC_FUNCTION void add(std::int64_t index, Real x) const { add_term(*this, index, x); }
-
-  FLOATOMIC_FUNCTION void add(std::int64_t index, const binned_sum& sum) const {
-    add_sum(*this, index, sum);
+  static FLOATOMIC_INLINED binned_cells in(whole_array array) {
+    return {static_cast<word64*>(array.data), array.cells};
   }
 
-  FLOATOMIC_FUNCTION void add(std::int64_t index, const bin_total& total) const {
-    constexpr std::int64_t highs_in_carry = carry_unit >> bin_bits;
-    note(index, total.flags);
-    for (int i = 0; i < kept_bins && total.top != 0; ++i) {
-      const place to = place_of(index, total.top - i);
-      settle(to, total.low[i] + total.high[i] % highs_in_carry * (std::int64_t{1} << bin_bits));
-      carry(to, total.high[i] / highs_in_carry);
+  FLOATOMIC_INLINED binned_header& header() const {
+    return *reinterpret_cast<binned_header*>(words);
+  }
+
+  FLOATOMIC_INLINED word_pair* pair_at(int bin, std::int64_t index) const {
+    return reinterpret_cast<word_pair*>(words + binned_header::words) + (bin & 1) * count + index;
+  }
+
+  // ---- Adding
+
+  FLOATOMIC_INLINED bool has_window(int bin) const {
+    return claimant_of(bin) == static_cast<word64>(bin);
+  }
+
+  // The same, but it claims a window that is free, for a bin that is easy for the array's type.
+  template <class Real>
+  FLOATOMIC_INLINED bool gets_window(int bin) const {
+    word64 found = claimant_of(bin);
+    if (__builtin_expect(found == static_cast<word64>(bin), 1)) return true;
+    // A whole GPU begins at once, so one lane asks for the others.
+    while (found == 0 && easy_term<Real>::is_easy(bin)) {
+      if constexpr (!std::is_void_v<typename P::lanes>) {
+        if (P::lanes::id() != P::lanes::highest(P::lanes::active())) {
+          found = claimant_of(bin);
+          continue;
+        }
+      }
+      found = detail::compare_exchange_word<P, S>(window_of(bin), 0, static_cast<word64>(bin));
+      if (found == 0) return true;
+    }
+    return found == static_cast<word64>(bin);
+  }
+
+  // Amounts, which count in twos, into words of the windows. A word may be null. All the adds are
+  // under way before the first old value is needed.
+  template <int Count>
+  FLOATOMIC_INLINED void add_to_words(const pack<word64*, Count>& targets,
+                                      const pack<word64, Count>& amounts) const {
+    pack<word64, Count> olds;
+    for (int i = 0; i < Count; ++i) {
+      olds.at[i] = 1;
+      if (targets.at[i] != nullptr)
+        olds.at[i] =
+            commit_in_global<update_call<add_op, unfolded, true>>{}(targets.at[i], amounts.at[i]);
+    }
+    keep_invariants(targets, amounts, olds);
+  }
+
+  // After adds to those words, or to others that stand in for them.
+  template <int Count>
+  FLOATOMIC_INLINED void keep_invariants(const pack<word64*, Count>& targets,
+                                         const pack<word64, Count>& amounts,
+                                         const pack<word64, Count>& olds) const {
+    bool are_fine = true;
+    for (int i = 0; i < Count; ++i) {
+      are_fine &= !detail::wraps(olds.at[i], amounts.at[i]);
+      are_fine &= ((olds.at[i] + amounts.at[i]) | place_in_pair(targets.at[i])) != 0;
+    }
+    if (__builtin_expect(are_fine, 1)) return;
+    unsigned wrapped = 0;  // Two bits for each: whether, and whether downward.
+    for (int i = 0; i < Count; ++i) {
+      if (targets.at[i] != nullptr && place_in_pair(targets.at[i]) == 0) set_bits(targets.at[i], 1);
+      if (detail::wraps(olds.at[i], amounts.at[i]))
+        wrapped |= (amounts.at[i] >> 63 != 0 ? 3U : 1U) << 2 * i;
+    }
+    FLOATOMIC_KEEP_ROLLED
+    for (int i = 0; wrapped != 0; ++i, wrapped >>= 2) {
+      if (wrapped % 2 == 0) continue;
+      const std::int64_t word = detail::pick(targets, i) - pair_at(0, 0)->at;
+      const int window = word >= 2 * count ? 1 : 0;
+      const auto bin = static_cast<int>(detail::load_word<P, S>(window_of(window)));
+      spill_wrap((word >> 1) - window * count, bin - static_cast<int>(word & 1),
+                 (wrapped & 2U) != 0);
     }
   }
 
-  FLOATOMIC_FUNCTION void add_to_bin(std::int64_t index, int bin, std::int64_t amount) const {
-    add_amount(place_of(index, bin), amount);
-  }
-
-  // For use between kernels.
-  FLOATOMIC_FUNCTION bin_total read(std::int64_t index) const {
-    const binned_slots cell = reinterpret_cast<const binned_slots*>(words)[index];
-    bin_total total;
-    for (int i = 0; i < kept_bins; ++i) {
-      const int tag = slot::tag_in(cell.at[i]);
-      if (tag == infinite_tag) total.flags |= 1U << i;
-      if (tag != 0 && kept_bins * tag + i > total.top) total.top = kept_bins * tag + i;
+  // `add_to_word(window's bin, which word, amount)` may have pairs of its own.
+  template <class Real, class AddToWord>
+  FLOATOMIC_FUNCTION void add(std::int64_t index, binned_sum sum, AddToWord add_to_word) const {
+    FLOATOMIC_KEEP_ROLLED
+    for (int i = 0; i < kept_bins && sum.top != 0; ++i) {
+      const bin_sum amount = sum.bins[0];
+      sum.bins[0] = sum.bins[1];
+      sum.bins[1] = sum.bins[2];
+      if (i > 0 && amount.is_zero()) continue;
+      const int which = i > 0 ? 1 : 0, window = sum.top - i + which;
+      if (amount.fits_in(63) && gets_window<Real>(window)) {
+        add_to_word(window, which, 2 * amount.at[0]);
+      } else {
+        spill(index, sum.top - i, amount);
+      }
     }
-    if (total.flags != 0) total.top = 0;
-    if (total.top == 0) return total;
-    const bool may_carry = (*status() & has_carries) != 0;
-    for (int i = 0; i < kept_bins; ++i) {
-      const place from = place_of(index, total.top - i);
-      word64 word = 0;
-      for (int j = 0; j < kept_bins; ++j) word = j == from.number % kept_bins ? cell.at[j] : word;
-      if (slot::tag_in(word) != from.tag) continue;
-      total.set(i, slot::sum_in(word));
-      if (may_carry && carry_slot::tag_in(*carries(from)) == from.tag)
-        total.high[i] += carry_slot::sum_in(*carries(from)) * (carry_unit >> bin_bits);
+    FLOATOMIC_KEEP_ROLLED
+    for (int i = 0; i < 2; ++i) {
+      if ((sum.flags >> i & 1U) != 0) spill(index, tagged_cell<S>::first_infinite_bin + i, {});
     }
-    return total;
+    if ((sum.flags & sum_errors) != 0) report(sum.flags & sum_errors);
   }
 
-  FLOATOMIC_FUNCTION void report(unsigned flags) const {
-    if ((detail::load_cached_word<P, S>(status()) & flags) == flags) return;
-    detail::update<or_op, false, typename S::template with<direct>>(P::in_global(status()),
-                                                                    word64{flags});
+  // A term that has no window.
+  template <class Real>
+  FLOATOMIC_INLINED void spill_term(std::int64_t index, Real x) const {
+    FLOATOMIC_KEEP_ROLLED
+    for (int i = 0; i < 2; ++i) {
+      const float_parts<Real> parts(x);
+      if (parts.flags != 0 ? (parts.flags >> i & 1U) == 0 : parts.digits == 0) continue;
+      const binned_term cut(parts);
+      spill(index, parts.flags != 0 ? tagged_cell<S>::first_infinite_bin + i : cut.top - i,
+            detail::as_bin_sum(parts.flags != 0 ? 0 : detail::pick(cut.digits, i)));
+    }
   }
 
-  FLOATOMIC_FUNCTION void report_if_huge(int bin) const {
-    if (detail::can_overflow<Real>(bin)) report(has_huge_terms);
+  // What a word has lost by wrapping.
+  FLOATOMIC_INLINED void spill_wrap(std::int64_t index, int bin, bool is_downward) const {
+    spill(index, bin, {{word64{1} << 63, is_downward ? ~word64{0} : 0}});
+  }
+
+  FLOATOMIC_FUNCTION void report(unsigned flags) const { set_bits_once(&header().flags, flags); }
+
+  // ---- Between kernels
+
+  FLOATOMIC_FUNCTION binned_sum read(std::int64_t index) const {
+    binned_sum sum;
+    for (const word64 window : header().windows) {
+      if (window == 0) continue;
+      const auto bin = static_cast<int>(window);
+      const word_pair pair = *pair_at(bin, index);
+      sum.add_window(bin, pair.at[0] != 0, sum_in(pair.at[0]), sum_in(pair.at[1]));
+    }
+    if (has_spilled(index)) tagged(index).read_into(sum);
+    return sum;
+  }
+
+  // The header is cleared after all cells.
+  FLOATOMIC_FUNCTION void clear(std::int64_t index) const {
+    if (has_spilled(index)) {
+      for (int i = 0; i < tagged_cell<S>::word_count; ++i) tagged(index).words[i] = 0;
+      *pair_at(0, index) = {};
+    }
+    for (int window = 0; window < 2; ++window) {
+      if (header().windows[window] != 0) *pair_at(window, index) = {};
+    }
+  }
+
+  static FLOATOMIC_FUNCTION bin_sum sum_in(word64 word) {
+    return detail::as_bin_sum(static_cast<std::int64_t>(word) >> 1);
   }
 
  private:
   using P = active_primitives<S>;
-  using slot = tagged_bin<word64>;
-  using carry_slot = tagged_bin<std::uint32_t>;
-  using term = binned_term<Real>;
-  static constexpr int nearly_full_bits = 55;
-  static constexpr std::int64_t carry_unit = std::int64_t{1} << 54, most_carries = 1 << 22;
-  static constexpr std::int64_t most_stray = std::int64_t{1} << 37;
+  using unfolded = typename S::template with<direct>;
 
-  struct place {
-    std::int64_t number;  // Of the slot, among those of all cells.
-    int tag;
-  };
-
-  // The same for a key (digit_lanes.hpp), whose number counts from the start of its stretch.
-  static FLOATOMIC_FUNCTION std::uint32_t number_in(std::uint32_t key) {
-    return (key >> bin_number_bits) * kept_bins + key % kept_bins;
+  FLOATOMIC_INLINED word64* window_of(int bin) const {
+    return P::in_global(header().windows + (bin & 1));
   }
-  static FLOATOMIC_FUNCTION int tag_in(std::uint32_t key) {
-    return static_cast<int>(key % (1 << bin_number_bits) / kept_bins);
+  FLOATOMIC_INLINED word64 claimant_of(int bin) const {
+    return detail::load_cached_word<P, S>(window_of(bin));
   }
 
-  // What an add found in its slot. A key and an old word of 0 stand for no add.
-  struct reply {
-    std::uint32_t key;
-    std::int64_t amount;
-    word64 old;
-
-    FLOATOMIC_FUNCTION bool is_fine() const {
-      return slot::is_within<nearly_full_bits>(old, tag_in(key));
-    }
-  };
-
-  static FLOATOMIC_FUNCTION place place_of(std::int64_t index, int bin) {
-    return {kept_bins * index + (bin & (kept_bins - 1)), bin >> 2};
+  static FLOATOMIC_INLINED word64 place_in_pair(const word64* word) {
+    return reinterpret_cast<std::uintptr_t>(word) & sizeof(word64);
   }
 
-  FLOATOMIC_FUNCTION std::uint32_t* carries(place of) const {
-    return reinterpret_cast<std::uint32_t*>(words + kept_bins * count) + of.number;
+  static FLOATOMIC_FUNCTION void set_bits(word64* word, word64 bits) {
+    commit_in_global<update_call<or_op, unfolded, false>>{}(word, bits);
   }
 
-  // The next few are not inlined, as a kernel may have dozens of calls. They call each other only
-  // as their last step, since each level of calls would cost a GPU's threads more registers.
-
-  static __attribute__((noinline)) FLOATOMIC_FUNCTION void add_term(binned_cells cells,
-                                                                    std::int64_t index, Real x) {
-    if (!term::is_normal(x)) {
-      if (detail::magnitude_bits(x) != 0) add_unusual(cells, index, x);
-      return;
-    }
-    const std::int64_t first_cell = index & -cells_in_stretch;
-    word64* const stretch = cells.words + kept_bins * first_cell;
-    const auto share =
-        detail::share_digits<typename P::lanes>(stretch, keyed(index - first_cell, x));
-
-    // All adds are under way before the first reply is needed.
-    pack<reply, term::length> replies;
-    FLOATOMIC_UNROLL
-    for (int i = 0; i < term::length; ++i) {
-      const auto [key, amount, is_wanted] = share.at[i];
-      replies.at[i] = {is_wanted ? key : 0, amount, 0};
-      if (is_wanted) replies.at[i].old = fetch_add(stretch + number_in(key), amount);
-    }
-    bool are_fine = true;
-    for (const reply& one : replies.at) are_fine &= one.is_fine();
-    if (!are_fine) repair_all(cells, first_cell, replies);
+  static FLOATOMIC_FUNCTION void set_bits_once(word64* word, word64 bits) {
+    if ((detail::load_cached_word<P, S>(P::in_global(word)) & bits) != bits) set_bits(word, bits);
   }
 
-  static __attribute__((noinline)) FLOATOMIC_FUNCTION void repair_all(
-      binned_cells cells, std::int64_t first_cell, pack<reply, term::length> replies) {
-    // Each lane moves on to its own next repair, so that a warp makes few rounds.
-    unsigned left = 0;
-    for (int i = 0; i < term::length; ++i) left |= replies.at[i].is_fine() ? 0 : 1U << i;
-    for (; left != 0; left &= left - 1) {
-      const reply one = detail::pick(replies, (left & 1U) != 0 ? 0 : (left & 2U) != 0 ? 1 : 2);
-      cells.repair({kept_bins * first_cell + number_in(one.key), tag_in(one.key)}, one.amount,
-                   one.old);
-    }
+  FLOATOMIC_FUNCTION tagged_cell<S> tagged(std::int64_t index) const {
+    return {words + binned_header::words + 4 * count + tagged_cell<S>::word_count * index};
   }
 
-  static __attribute__((noinline)) FLOATOMIC_FUNCTION void add_unusual(binned_cells cells,
-                                                                       std::int64_t index, Real x) {
-    binned_sum alone;
-    alone.add(x);
-    add_sum(cells, index, alone);
+  FLOATOMIC_INLINED void spill(std::int64_t index, int bin, const bin_sum& amount) const {
+    set_bits_once(&header().spilled_bins, word64{1} << bin);
+    set_bits_once(pair_at(0, index)->at + 1, 1);
+    if (!tagged(index).add(bin, amount)) report(too_many);
   }
 
-  static __attribute__((noinline)) FLOATOMIC_FUNCTION void add_sum(binned_cells cells,
-                                                                   std::int64_t index,
-                                                                   binned_sum sum) {
-    // Not by from_bytes: for AVX-512, GCC 12 would make that an argument of 256 bits, and crash.
-    pack<std::int64_t, kept_bins> bins;
-    for (int i = 0; i < kept_bins; ++i) bins.at[i] = sum.bins[i];
-    FLOATOMIC_KEEP_ROLLED
-    for (int i = 0; i < kept_bins && sum.top != 0; ++i) {
-      // Even an empty top bin says how far down the cell reaches.
-      const std::int64_t amount = detail::pick(bins, i);
-      if (i == 0 || amount != 0) cells.add_amount(place_of(index, sum.top - i), amount);
-    }
-    cells.note(index, sum.flags);
-  }
-
-  static FLOATOMIC_FUNCTION keyed_term<term::length> keyed(std::int64_t in_stretch, Real x) {
-    const term cut = term::of_normal(detail::from_bytes<Real>(detail::magnitude_bits(x)));
-    keyed_term<term::length> made;
-    made.key_and_sign = static_cast<std::uint32_t>(in_stretch << bin_number_bits | cut.top) |
-                        std::uint32_t{detail::has_sign_bit(x)} << 31;
-    for (int i = 0; i < term::length; ++i)
-      made.magnitudes.at[i] = static_cast<std::uint32_t>(cut.digits[i]);
-    return made;
-  }
-
-  FLOATOMIC_FUNCTION void add_amount(place to, std::int64_t amount) const {
-    if (amount <= -most_stray || amount >= most_stray) return settle(to, amount);
-    const word64 old = fetch_add(to, amount);
-    if (!slot::is_within<nearly_full_bits>(old, to.tag)) repair(to, amount, old);
-  }
-
-  FLOATOMIC_FUNCTION word64 fetch_add(place to, std::int64_t amount) const {
-    return fetch_add(words + to.number, amount);
-  }
-
-  // The words are the library's, and so in global memory. The caller has folded already.
-  static FLOATOMIC_FUNCTION word64 fetch_add(word64* word, std::int64_t amount) {
-    using Call = update_call<add_op, typename S::template with<direct>, true>;
-    return commit_in_global<Call>{}(word, static_cast<word64>(amount));
-  }
-
-  // The amount was added to a slot that held `old`.
-  FLOATOMIC_FUNCTION void repair(place to, std::int64_t amount, word64 old) const {
-    if (slot::tag_in(old) < to.tag) {
-      for (word64 seen = old + static_cast<word64>(amount); slot::tag_in(seen) < to.tag;) {
-        const word64 found = detail::compare_exchange_word<P, S>(P::in_global(words + to.number),
-                                                                 seen, slot::of(to.tag, amount));
-        if (found == seen) return report_if_huge(bin_at(to));
-        seen = found;
-      }
-      old = fetch_add(to, amount);  // Another thread's replacement has wiped out the first.
-    }
-    // The slot may be replaced before the subtraction. Then that is the stray amount, and so on.
-    for (int meant_for = to.tag; slot::tag_in(old) != meant_for;) {
-      meant_for = slot::tag_in(old);
-      old = fetch_add(to, amount = -amount);
-    }
-    if (const int tag = slot::tag_in(old); !slot::is_within<nearly_full_bits>(old, tag))
-      settle({to.number, tag}, 0);
-  }
-
-  static FLOATOMIC_FUNCTION int bin_at(place at) {
-    return kept_bins * at.tag + static_cast<int>(at.number % kept_bins);
-  }
-
-  struct settling {
-    int tag;
-    std::int64_t amount, *carried;
-
-    FLOATOMIC_FUNCTION bool operator()(word64& word) const {
-      const word64 old = word;
-      *carried = 0;
-      if (slot::tag_in(old) > tag) return false;
-      const std::int64_t sum = amount + (slot::tag_in(old) == tag ? slot::sum_in(old) : 0);
-      *carried = sum / carry_unit;
-      word = slot::of(tag, sum % carry_unit);
-      return word != old;
-    }
-  };
-
-  // Adds an amount that is too large to risk, and leaves the slot far from full.
-  FLOATOMIC_FUNCTION void settle(place to, std::int64_t amount) const {
-    std::int64_t carried = 0;
-    detail::cas_loop<P, S>(P::in_global(words + to.number),
-                           settling{to.tag, amount % carry_unit, &carried});
-    if (to.tag != infinite_tag) report_if_huge(bin_at(to));
-    carry(to, carried + amount / carry_unit);
-  }
-
-  struct carrying {
-    int tag;
-    std::int64_t amount;
-    bool* is_full;
-
-    FLOATOMIC_FUNCTION bool operator()(std::uint32_t& word) const {
-      const int found = carry_slot::tag_in(word);
-      const std::int64_t sum = amount + (found == tag ? carry_slot::sum_in(word) : 0);
-      *is_full = found <= tag && (sum > most_carries || sum < -most_carries);
-      if (found > tag || *is_full) return false;
-      word = carry_slot::of(tag, static_cast<std::int32_t>(sum));
-      return true;
-    }
-  };
-
-  FLOATOMIC_FUNCTION void carry(place to, std::int64_t amount) const {
-    if (amount == 0) return;
-    bool is_full = false;
-    detail::cas_loop<P, S>(P::in_global(carries(to)), carrying{to.tag, amount, &is_full});
-    report(has_carries | (is_full ? too_many : 0U));
-  }
-
-  FLOATOMIC_FUNCTION void note(std::int64_t index, unsigned flags) const {
-    FLOATOMIC_KEEP_ROLLED
-    for (int i = 0; i < 2 && flags != 0; ++i) {
-      if ((flags >> i & 1U) != 0) settle({kept_bins * index + i, infinite_tag}, 0);
-    }
-    if ((flags & sum_errors) != 0) report(flags & sum_errors);
+  FLOATOMIC_FUNCTION bool has_spilled(std::int64_t index) const {
+    return header().spilled_bins != 0 && pair_at(0, index)->at[1] % 2 != 0;
   }
 };
+
+// A kernel may have dozens of calls. A GPU's kernel needs registers for each level of calls, so the
+// members above are all inlined.
+template <class Real, class S>
+__attribute__((noinline)) FLOATOMIC_FUNCTION void add_sum(binned_cells<S> cells, std::int64_t index,
+                                                          binned_sum sum) {
+  cells.template add<Real>(index, sum, [&](int bin, int which, word64 amount) {
+    cells.template add_to_words<1>({{cells.pair_at(bin, index)->at + which}}, {{amount}});
+  });
+}
 
 }  // namespace floatomic::detail

@@ -31,12 +31,18 @@ FLOATOMIC_INLINED void with_senders(const block_plan& plan, sender kind, const T
 
   if (kind == sender::queue) {
     for_each_part([&](const part& one) { own_queue(one).taken = 0; });
-  } else {
+  } else if (kind == sender::tile) {
     team.team_barrier();  // Kokkos may have run another team in this block.
     for_each_part([&](const part& one) {
       const auto thread = static_cast<std::uint32_t>(P::thread_in_block());
       auto* const units = reinterpret_cast<word128*>(&header_of(one));
-      if (thread == 0) header_of(one) = {one.tile, one.array, nullptr};
+      if (thread == 0) {
+        // Word by word, or nvcc copies bytes.
+        const auto words = detail::from_bytes<pack<word64, sizeof(tile_header) / 8>>(
+            tile_header{one.tile, one.array, nullptr});
+        for (std::size_t i = 0; i < sizeof(tile_header) / 8; ++i)
+          reinterpret_cast<word64*>(units)[i] = words.at[i];
+      }
       FLOATOMIC_KEEP_ROLLED
       for (std::uint32_t i = thread + sizeof(tile_header) / scratch_unit;
            i < one.bytes / scratch_unit; i += static_cast<std::uint32_t>(plan.threads))
@@ -50,13 +56,12 @@ FLOATOMIC_INLINED void with_senders(const block_plan& plan, sender kind, const T
   if (kind == sender::queue) {
     for_each_part([&](const part& one) {
       const queue_header& own = own_queue(one);
-      if (own.taken > 0)
-        detail::from_bytes<drain_function>(own.drain)(one.how.word, one.array.data);
+      if (own.taken > 0) detail::from_bytes<drain_function>(own.drain)(one.how.word, one.array);
     });
-  } else {
+  } else if (kind == sender::tile) {
     team.team_barrier();
     for_each_part([&](const part& one) {
-      if (const auto drain = header_of(one).drain) drain(one.how.word, one.array.data);
+      if (const auto drain = header_of(one).drain) drain(one.how.word, one.array);
     });
   }
 }

@@ -46,19 +46,39 @@ FLOATOMIC_INLINED queue_header& own_queue(std::uint32_t distance, std::uint32_t 
       active_primitives<S>::scratch_at(detail::place_of_part<S>(distance) + 4 * thread * words));
 }
 
+template <class Number>
+struct queued_part {
+  std::uint32_t cell;  // The low word of its address, plus 1. It is 0 in an empty slot.
+  Number value;
+};
+
+// What a queue holds. Each of a value's `parts` goes to a lane, which sends so many `at_once`.
 template <class Op, class Number, class S>
+struct queued_number {
+  using part_type = Number;
+  static constexpr int parts = 1, at_once = 1;
+
+  static FLOATOMIC_INLINED void send(whole_array array, const pack<queued_part<Number>, 1>& taken) {
+    const auto [cell, x] = taken.at[0];
+    if (cell != 0) detail::send_directly<Op, S>(detail::cell_near<Number>(array.data, cell - 1), x);
+  }
+};
+
+template <class Queued, class S>
 class queue {
+  using Number = typename Queued::part_type;
+
  public:
-  static __attribute__((noinline)) FLOATOMIC_FUNCTION void add(std::uint32_t format, Number* cell,
-                                                               Number value) {
+  // `cell` is as in a `queued_part`.
+  static FLOATOMIC_INLINED void add(std::uint32_t format, whole_array array, std::uint32_t cell,
+                                    pack<Number, Queued::parts> value) {
     const queue own(format);
     const std::uint32_t taken = own.header_->taken;
-    slots_of(own.header_)[taken] = {detail::low_word_of(cell) | 1U,
-                                    detail::from_bytes<words>(value)};
+    slots_of(own.header_)[taken] = {cell, detail::from_bytes<pack<words, Queued::parts>>(value)};
     own.header_->taken = taken + 1;
     if (taken == 0)
       own.header_->drain = detail::from_bytes<pack<std::uint32_t, 2>>(drain_function{&drain});
-    if (taken + 1 == own.slots()) own.meet_and_send(cell);
+    if (taken + 1 == own.slots()) own.meet_and_send(array);
   }
 
  private:
@@ -66,8 +86,8 @@ class queue {
   using words = pack<std::uint32_t, sizeof(Number) / 4>;
 
   struct slot {
-    std::uint32_t cell;  // The low word of its address, plus 1. It is 0 in an empty slot.
-    words value;
+    std::uint32_t cell;
+    pack<words, Queued::parts> parts;
   };
 
   FLOATOMIC_INLINED explicit queue(std::uint32_t format)
@@ -76,13 +96,13 @@ class queue {
 
   FLOATOMIC_INLINED std::uint32_t slots() const { return format_.slots; }
   FLOATOMIC_INLINED std::uint32_t length() const {
-    return detail::queue_words(slots(), sizeof(Number));
+    return detail::queue_words(slots(), Queued::parts * sizeof(Number));
   }
   static FLOATOMIC_INLINED slot* slots_of(void* header) {
     return reinterpret_cast<slot*>(static_cast<queue_header*>(header) + 1);
   }
 
-  static FLOATOMIC_FUNCTION void drain(std::uint32_t format, void* array) {
+  static FLOATOMIC_FUNCTION void drain(std::uint32_t format, whole_array array) {
     const queue own(format);
     FLOATOMIC_KEEP_ROLLED
     for (std::uint32_t i = own.header_->taken; i < own.slots(); ++i)
@@ -91,29 +111,38 @@ class queue {
   }
 
   // Lanes may be here for different arrays. Then each sends its own.
-  FLOATOMIC_INLINED void meet_and_send(void* any_cell) const {
+  FLOATOMIC_INLINED void meet_and_send(whole_array array) const {
     header_->taken = 0;
     meeting<lanes> met{lanes::active(), lanes::id()};
     const std::uint32_t which = detail::to_word(format_);
-    if (met.is_full() && met.as_full().agree_on(which)) return send(met.as_full(), any_cell);
+    if (met.is_full() && met.as_full().agree_on(which)) return send(met.as_full(), array);
     if (!met.agree_on(which)) met.lanes = typename lanes::mask{1} << met.id;
-    send(met, any_cell);
+    send(met, array);
   }
 
-  FLOATOMIC_INLINED void send(meeting<lanes> met, void* any_cell) const {
+  FLOATOMIC_INLINED void send(meeting<lanes> met, whole_array array) const {
     const auto count = static_cast<std::uint32_t>(lanes::count(met.lanes));
     auto* const first_lanes =
         reinterpret_cast<std::uint32_t*>(header_) - static_cast<std::uint32_t>(met.id) * length();
+    const std::uint32_t end = count * slots() * Queued::parts;
     auto i = static_cast<std::uint32_t>(lanes::count(met.lanes & met.lower_lanes()));
     met.sync();
     FLOATOMIC_KEEP_ROLLED
-    for (; i < count * slots(); i += count) {
-      const std::uint32_t rank = i * format_.inverse >> queue_format::inverse_bits;
-      const std::uint32_t lane = count == met.width ? rank : detail::lane_of_rank(met, rank);
-      const slot one = slots_of(first_lanes + lane * length())[i - rank * slots()];
-      if (one.cell != 0)
-        detail::send_directly<Op, S>(detail::cell_near<Number>(any_cell, one.cell - 1),
-                                     detail::from_bytes<Number>(one.value));
+    while (i < end) {
+      pack<queued_part<Number>, Queued::at_once> taken;
+      FLOATOMIC_UNROLL
+      for (auto& one : taken.at) {
+        const bool is_past = Queued::at_once > 1 && i >= end;
+        const std::uint32_t number = is_past ? 0 : i / Queued::parts;
+        const std::uint32_t rank = number * format_.inverse >> queue_format::inverse_bits;
+        const std::uint32_t lane = count == met.width ? rank : detail::lane_of_rank(met, rank);
+        const slot& found = slots_of(first_lanes + lane * length())[number - rank * slots()];
+        const std::uint32_t part = i % Queued::parts, cell = is_past ? 0 : found.cell;
+        one = {cell != 0 ? cell + part * std::uint32_t{sizeof(Number)} : 0,
+               detail::from_bytes<Number>(found.parts.at[part])};
+        i += count;
+      }
+      Queued::send(array, taken);
     }
     met.sync();
   }

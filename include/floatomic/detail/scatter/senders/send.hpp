@@ -1,35 +1,52 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 #pragma once
 
-#include <floatomic/detail/scatter/senders/binned_tile.hpp>
 #include <floatomic/detail/scatter/senders/queue.hpp>
+#include <floatomic/detail/scatter/senders/terms.hpp>
 #include <floatomic/detail/scatter/senders/tile.hpp>
 
 #include <cstdint>
 
-// Hands an update to the sender that the launch chose. A new sender gets a branch in `send`.
+// Hands an update to the sender that the launch chose. A new sender gets a branch in `send_number`
+// and in `send_term`.
 //
 // A kernel may have dozens of updates. If the queue or the tile were inlined, nvcc would no longer
 // unroll a stencil's loops, even in Kokkos' own launch.
 namespace floatomic::detail {
 
-// A kernel of ours may be compiled for its queue or its tile alone, which saves it registers and
-// branches. Its launch then has that sender's number as a mark, and it tells the compiler so.
-// Another kernel that happens to have the mark is only slower.
+// A kernel of ours may be compiled for one sender alone, which saves it registers and branches. Its
+// launch then has that sender's mark, and it tells the compiler so. An array that the plan has left
+// out goes direct there. Another kernel that happens to have a mark is only slower.
 template <class S>
-FLOATOMIC_INLINED bool is_compiled_for(sender kind) {
-  return active_primitives<S>::launch_mark() == static_cast<unsigned>(kind);
+FLOATOMIC_INLINED bool takes(sender kind, sending how) {
+  const unsigned mark = active_primitives<S>::launch_mark();
+  const bool has_mark = mark_of(sender::direct) <= mark && mark <= mark_of(sender::tile);
+  return how.kind == kind && (!has_mark || mark == mark_of(kind));
+}
+
+template <class Op, class S, class Number>
+__attribute__((noinline)) FLOATOMIC_FUNCTION void add_to_queue(std::uint32_t format, Number* cell,
+                                                               Number value) {
+  queue<queued_number<Op, Number, S>, S>::add(format, {cell}, detail::low_word_of(cell) + 1,
+                                              {{value}});
+}
+
+template <class Op, class S, class Number>
+__attribute__((noinline)) FLOATOMIC_FUNCTION void add_to_tile(std::uint32_t place, Number* cell,
+                                                              Number value) {
+  active_primitives<S>::keeping_lanes_together(
+      [](auto... arguments) { tile<tile_cell<Op, Number, S>, S>::add(arguments...); }, place, cell,
+      value);
 }
 
 template <class Op, class S, class Number>
 FLOATOMIC_INLINED void send_number(sending how, Number* cell, Number value) {
-  if (how.kind < sender::queue) {
-    detail::send_directly<Op, S>(cell, value);
-  } else if (detail::is_compiled_for<S>(sender::tile) ||
-             (!detail::is_compiled_for<S>(sender::queue) && how.kind == sender::tile)) {
-    tile<tile_cell<Op, Number, S>, S>::add(detail::place_of_part<S>(how.word), cell, value);
+  if (detail::takes<S>(sender::tile, how)) {
+    detail::add_to_tile<Op, S>(detail::place_of_part<S>(how.word), cell, value);
+  } else if (detail::takes<S>(sender::queue, how)) {
+    detail::add_to_queue<Op, S>(how.word, cell, value);
   } else {
-    queue<Op, Number, S>::add(how.word, cell, value);
+    detail::send_directly<Op, S>(cell, value);
   }
 }
 
@@ -42,8 +59,7 @@ __attribute__((noinline)) FLOATOMIC_FUNCTION void fold_and_add(Number* cell, Num
 template <class Op, class S, class T>
 FLOATOMIC_INLINED void send(sending how, T* cell, const T& value) {
   using Call = update_call<Op, S, false>;
-  const bool folds = how.kind == sender::folded && !detail::is_compiled_for<S>(sender::queue) &&
-                     !detail::is_compiled_for<S>(sender::tile);
+  const bool folds = detail::takes<S>(sender::folded, how);
   if constexpr (is_number<T> && plan_of<Call, T>().has_global_add) {
     if (folds) {
       if (active_primitives<S>::is_worth_a_look()) return detail::fold_and_add<Call>(cell, value);
@@ -59,15 +75,49 @@ FLOATOMIC_INLINED void send(sending how, T* cell, const T& value) {
     detail::send_number<Op, S>(how, reinterpret_cast<number*>(cell) + m, numbers.at[m]);
 }
 
-// A term of a reproducible sum, which has a tile or no sender.
+template <sender Kind, class Real, class S>
+FLOATOMIC_INLINED void cut_and_send(std::uint32_t word, binned_cells<S> cells, std::int64_t index,
+                                    Real x) {
+  const int bin = easy_term<Real>::top_of(x);
+  word_pair* pair = cells.pair_at(bin, index);
+  digit_words digits{};
+  if (__builtin_expect(cells.template gets_window<Real>(bin), 1)) {
+    const auto [upper, lower] = easy_term<Real>::digits_of(x, bin).at;
+    digits = {{2 * static_cast<word64>(upper), 2 * static_cast<word64>(lower)}};
+  } else {
+    if (detail::magnitude_bits(x) != 0) cells.spill_term(index, x);
+    // It takes an empty slot, so that the lanes' queues stay full together.
+    if (Kind != sender::queue) return;
+    pair = nullptr;
+  }
+  if constexpr (Kind == sender::queue) {
+    queue<queued_digits<S>, S>::add(word, {cells.words, cells.count},
+                                    pair != nullptr ? detail::low_word_of(pair) + 1 : 0, digits);
+  } else if (Kind != sender::tile || !tile<tile_pair<S>, S>::add(word, pair, digits)) {
+    detail::add_with_mate<Kind == sender::folded>(cells, pair, digits);
+  }
+}
+
+template <sender Kind, class Real, class S>
+__attribute__((noinline)) FLOATOMIC_FUNCTION void send_term_by(std::uint32_t word,
+                                                               binned_cells<S> cells,
+                                                               std::int64_t index, Real x) {
+  active_primitives<S>::keeping_lanes_together(
+      [](auto... arguments) { detail::cut_and_send<Kind>(arguments...); }, word, cells, index, x);
+}
+
+// A term of a reproducible sum.
 template <class Real, class S>
-__attribute__((noinline)) FLOATOMIC_FUNCTION void send_term(std::uint32_t tile_distance,
-                                                            binned_cells<Real, S> cells,
-                                                            std::int64_t index, Real x) {
-  auto* const cell = reinterpret_cast<binned_slots*>(cells.words) + index;
-  if (tile_distance == 0 ||
-      !tile<binned_tile_cell<Real, S>, S>::add(detail::place_of_part<S>(tile_distance), cell, x))
-    cells.add(index, x);
+FLOATOMIC_INLINED void send_term(sending how, binned_cells<S> cells, std::int64_t index, Real x) {
+  if (detail::takes<S>(sender::tile, how)) {
+    detail::send_term_by<sender::tile>(detail::place_of_part<S>(how.word), cells, index, x);
+  } else if (detail::takes<S>(sender::queue, how)) {
+    detail::send_term_by<sender::queue>(how.word, cells, index, x);
+  } else if (detail::takes<S>(sender::folded, how)) {
+    detail::send_term_by<sender::folded>(0, cells, index, x);
+  } else {
+    detail::send_term_by<sender::direct>(0, cells, index, x);
+  }
 }
 
 }  // namespace floatomic::detail

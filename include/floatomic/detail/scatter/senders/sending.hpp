@@ -17,6 +17,11 @@ enum class sender : std::uint32_t {
   tile
 };
 
+// What a launch that is compiled for one sender is known by (send.hpp). Others mostly have 1.
+FLOATOMIC_FUNCTION constexpr unsigned mark_of(sender kind) {
+  return static_cast<unsigned>(kind) + 1;
+}
+
 inline constexpr std::uint32_t scratch_unit = 16;
 
 // How one array's updates travel. A sender gets one word, as each further one would take a register
@@ -77,11 +82,17 @@ inline constexpr std::size_t line_words_for =
     sums_in_integers<Op, Number> ? line_words(sizeof(Number) + 4, 4)
                                  : line_words(sizeof(Number), sizeof(Number));
 
-inline constexpr std::size_t binned_line_words = line_words(32, 4);  // See binned_tile.hpp.
+inline constexpr std::size_t binned_line_words = line_words(16, 4);  // See terms.hpp.
+
+// Only a reproducible sum needs its size.
+struct whole_array {
+  void* data = nullptr;
+  std::int64_t cells = 0;
+};
 
 // A launch finds its arrays only when the program runs. So a sender that holds updates back leaves
 // the code that knows their types in its scratch memory.
-using drain_function = void (*)(std::uint32_t word, void* array);
+using drain_function = void (*)(std::uint32_t word, whole_array array);
 
 struct alignas(scratch_unit) tile_format {
   std::uint32_t scale = 0;  // The block sets this (tile_cells.hpp).
@@ -90,15 +101,17 @@ struct alignas(scratch_unit) tile_format {
   std::uint32_t lane_turn = 0;
 };
 
-struct tile_array {
-  void* data = nullptr;
-  std::int64_t cells = 0;
+// What a tile's cell stands in for.
+template <class Cell>
+struct tile_target {
+  Cell* cell;
+  const whole_array* array;
 };
 
 // It stands before a tile's lines.
 struct tile_header {
   tile_format format;
-  tile_array array;
+  whole_array array;
   drain_function drain;
 };
 
@@ -120,12 +133,12 @@ inline constexpr int most_sent_arrays = 4;  // In one kernel.
 // takes `run` consecutive points, and the block then moves on by `step`.
 struct block_plan {
   struct part {
-    tile_array array;
+    whole_array array;
     sending how;
     std::uint32_t distance = 0, bytes = 0, queue_words = 0;
     tile_format tile;
   } parts[most_sent_arrays];
-  // The one sender that has scratch memory. It is `folded` if the kernel needs no blocks of ours.
+  // The one sender that its blocks are for. It is `folded` if the kernel needs no blocks of ours.
   sender kind = sender::folded;
   int threads = 0, blocks = 0, rounds = 1, run = 1;  // The last is a power of 2.
   std::int64_t points = 0, spacing = 0, step = 0;

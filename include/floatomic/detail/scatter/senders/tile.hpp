@@ -31,7 +31,7 @@ FLOATOMIC_INLINED tile_header& tile_at(std::uint32_t place) {
   return *static_cast<tile_header*>(active_primitives<S>::scratch_at(place));
 }
 
-// Cell is one of tile_cells.hpp.
+// Cell is one of tile_cells.hpp or terms.hpp.
 template <class Cell, class S>
 class tile {
   using array_cell = typename Cell::array_cell;
@@ -39,12 +39,25 @@ class tile {
 
  public:
   // False if the caller must send the value to the array.
-  static __attribute__((noinline)) FLOATOMIC_FUNCTION bool add(std::uint32_t place,
-                                                               array_cell* in_array, T value) {
-    bool is_done = true;
-    P::keeping_lanes_together([&](auto... arguments) { look_up_and_add(is_done, arguments...); },
-                              place, in_array, value);
-    return is_done;
+  static FLOATOMIC_INLINED bool add(std::uint32_t place, array_cell* in_array, T value) {
+    tile_header& header = detail::tile_at<S>(place);
+    const auto format = detail::from_bytes<tile_format>(
+        P::load_scratch(reinterpret_cast<const word128*>(&header.format)));
+    const std::uint32_t address = detail::low_word_of(in_array), key = address | (line_bytes - 1);
+    const std::uint32_t hash = address / line_bytes * format.multiplier +
+                               static_cast<std::uint32_t>(P::lanes::id()) * format.lane_turn;
+    line& own = lines(header)[word64{hash} * format.lines >> 32];
+    std::uint32_t owner = P::load_scratch(&own.key);
+    if (owner == 0) owner = P::compare_exchange_scratch(&own.key, 0U, key);
+    if (owner != 0 && owner != key) return Cell::send_past(in_array, value);
+    Cell& cell = own.cells[address / cell_bytes % cells_in_line];
+    const tile_target<array_cell> target{in_array, &header.array};
+    // The block's first updates set the scale, and are then taken after all.
+    cell.take(value, format.scale, target, [&](T rest) {
+      const std::uint32_t scale = format.scale != 0 ? format.scale : begin(header, rest);
+      cell.take(rest, scale, target, [&](T last) { cell.settle(last, scale, in_array); });
+    });
+    return true;
   }
 
  private:
@@ -62,27 +75,6 @@ class tile {
     return reinterpret_cast<line*>(&header + 1);
   }
 
-  static FLOATOMIC_INLINED void look_up_and_add(bool& is_done, std::uint32_t place,
-                                                array_cell* in_array, T value) {
-    tile_header& header = detail::tile_at<S>(place);
-    const auto format = detail::from_bytes<tile_format>(
-        P::load_scratch(reinterpret_cast<const word128*>(&header.format)));
-    const std::uint32_t address = detail::low_word_of(in_array), key = address | (line_bytes - 1);
-    const std::uint32_t hash = address / line_bytes * format.multiplier +
-                               static_cast<std::uint32_t>(P::lanes::id()) * format.lane_turn;
-    line& own = lines(header)[word64{hash} * format.lines >> 32];
-    std::uint32_t owner = P::load_scratch(&own.key);
-    if (owner == 0) owner = P::compare_exchange_scratch(&own.key, 0U, key);
-    if (owner != 0 && owner != key) return void(is_done = Cell::send_past(in_array, value));
-    Cell& cell = own.cells[address / cell_bytes % cells_in_line];
-    cell.take(value, format.scale, [&](T rest) {
-      // The block's first updates set the scale, and are then taken after all.
-      const std::uint32_t scale = format.scale != 0 ? format.scale : begin(header, rest);
-      cell.take(rest, scale,
-                [&](T last) { is_done = cell.settle(last, scale, in_array, header.array); });
-    });
-  }
-
   static FLOATOMIC_INLINED std::uint32_t begin(tile_header& header, T value) {
     auto* const left = reinterpret_cast<word64*>(&header.drain);
     if (P::load_scratch(left) == 0)
@@ -93,7 +85,7 @@ class tile {
   }
 
   // Each of the block's threads calls this.
-  static FLOATOMIC_FUNCTION void drain(std::uint32_t distance, void* array) {
+  static FLOATOMIC_FUNCTION void drain(std::uint32_t distance, whole_array array) {
     tile_header& header = detail::tile_at<S>(detail::place_of_part<S>(distance));
     constexpr std::uint32_t parts = Cell::drained_parts;
     FLOATOMIC_KEEP_ROLLED
@@ -105,7 +97,7 @@ class tile {
       const std::uint32_t column = i / parts % cells_in_line;
       const std::uint32_t address = one.key + 1 - line_bytes + column * cell_bytes;
       one.cells[column].drain(i % parts, header.format.scale,
-                              detail::cell_near<array_cell>(array, address), header.array);
+                              {detail::cell_near<array_cell>(array.data, address), &array});
     }
   }
 };

@@ -11,9 +11,9 @@
 //   value_type, array_cell, drained_parts
 //   static uint32_t scale_for(x)     for a tile whose first update is x. It may still be 0.
 //   static bool send_past(cell, x)   sends a miss to the array, or says that it will not
-//   void take(x, scale, leave)       calls leave(rest) if there is more to do, as always at scale 0
-//   bool settle(rest, scale, cell, array)   does that, or says that the array must get the update
-//   void drain(part, scale, cell, array)
+//   void take(x, scale, target, leave)   calls leave(rest) if there is more to do, as at scale 0
+//   void settle(rest, scale, cell)       does that
+//   void drain(part, scale, target)
 namespace floatomic::detail {
 
 // Among the lanes that are here, if those have an instruction for it.
@@ -43,8 +43,8 @@ struct number_cell {
   }
 
   // Even adding -0 would change the bits of a NaN, and a gap in the array is not ours at all.
-  static FLOATOMIC_INLINED bool pass_on(Number* cell, Number x) {
-    return detail::is_neutral<Op, S>(x) || send_past(cell, x);
+  static FLOATOMIC_INLINED void pass_on(Number* cell, Number x) {
+    if (!detail::is_neutral<Op, S>(x)) send_past(cell, x);
   }
 };
 
@@ -78,7 +78,8 @@ class integer_cell : public number_cell<add_op, Real, S> {
   }
 
   template <class Leave>
-  FLOATOMIC_INLINED void take(Real x, std::uint32_t scale, Leave leave) {
+  FLOATOMIC_INLINED void take(Real x, std::uint32_t scale, const tile_target<Real>& /*target*/,
+                              Leave leave) {
     const word bits = detail::to_word(x);
     const std::uint32_t shift = exponent_of(x) + bias - scale;
     if (shift < window) {
@@ -91,23 +92,23 @@ class integer_cell : public number_cell<add_op, Real, S> {
     leave(x);
   }
 
-  FLOATOMIC_INLINED bool settle(Real x, std::uint32_t scale, Real* cell, tile_array /*array*/) {
+  FLOATOMIC_INLINED void settle(Real x, std::uint32_t scale, Real* cell) {
     if (detail::to_word(x) == 0) {
       const std::uint32_t found = P::compare_exchange_scratch(&words_[top], 0U, 1U);
-      if (!detail::is_half_full(found) || scale == 0) return true;
+      if (!detail::is_half_full(found) || scale == 0) return;
       const std::uint32_t taken = P::exchange_scratch(&words_[top], 1U);
       x = static_cast<Real>(static_cast<std::int32_t>(taken) >> 1) * unit(scale + 32 * top);
     }
-    return this->pass_on(cell, x);
+    this->pass_on(cell, x);
   }
 
-  FLOATOMIC_INLINED void drain(std::uint32_t /*part*/, std::uint32_t scale, Real* cell,
-                               tile_array /*array*/) const {
+  FLOATOMIC_INLINED void drain(std::uint32_t /*part*/, std::uint32_t scale,
+                               const tile_target<Real>& target) const {
     if ((words_[0] | words_[top - 1] | words_[top]) == 0) return;
     const std::int64_t highest = static_cast<std::int32_t>(words_[top]) >> 1;
     auto sum = static_cast<Real>(highest * (std::int64_t{1} << 32) + words_[top - 1]);
     if constexpr (top == 2) sum = sum * 0x1p32 + words_[0];
-    this->send_past(cell, sum * unit(scale < first_scale ? first_scale : scale));
+    this->send_past(target.cell, sum * unit(scale < first_scale ? first_scale : scale));
   }
 
  private:
@@ -156,7 +157,8 @@ class value_cell : public number_cell<Op, Number, S> {
   static FLOATOMIC_FUNCTION std::uint32_t scale_for(Number /*x*/) { return 1; }
 
   template <class Leave>
-  FLOATOMIC_INLINED void take(Number x, std::uint32_t scale, Leave leave) {
+  FLOATOMIC_INLINED void take(Number x, std::uint32_t scale, const tile_target<Number>& /*target*/,
+                              Leave leave) {
     if (scale == 0) return leave(x);
     if constexpr (std::is_same_v<Op, add_op> && sizeof(Number) == 4 && is_integer<Number>) {
       P::add_scratch(&stored_, static_cast<word>(x));
@@ -172,14 +174,13 @@ class value_cell : public number_cell<Op, Number, S> {
     }
   }
 
-  FLOATOMIC_INLINED bool settle(Number x, std::uint32_t /*scale*/, Number* cell,
-                                tile_array /*array*/) const {
-    return this->pass_on(cell, x);
+  FLOATOMIC_INLINED void settle(Number x, std::uint32_t /*scale*/, Number* cell) const {
+    this->pass_on(cell, x);
   }
 
-  FLOATOMIC_INLINED void drain(std::uint32_t /*part*/, std::uint32_t /*scale*/, Number* cell,
-                               tile_array /*array*/) const {
-    this->pass_on(cell, detail::from_bytes<Number>(stored_ ^ flips()));
+  FLOATOMIC_INLINED void drain(std::uint32_t /*part*/, std::uint32_t /*scale*/,
+                               const tile_target<Number>& target) const {
+    this->pass_on(target.cell, detail::from_bytes<Number>(stored_ ^ flips()));
   }
 
  private:

@@ -35,7 +35,7 @@ class copied_totals : public stored_totals<Accumulator, Rank> {
       const auto mirror = Kokkos::create_mirror_view(view_);
       Kokkos::deep_copy(space, mirror, view_);
       space.fence();
-      share_totals(ranks, reinterpret_cast<bin_total*>(mirror.data()),
+      share_totals(ranks, reinterpret_cast<binned_sum*>(mirror.data()),
                    this->shape().size() * Accumulator::reals);
       Kokkos::deep_copy(space, view_, mirror);
     }

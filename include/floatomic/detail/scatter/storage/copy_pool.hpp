@@ -1,9 +1,8 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 #pragma once
 
+#include <floatomic/detail/base/light_mutex.hpp>
 #include <floatomic/detail/scatter/storage/thread_copies.hpp>
-
-#include <pthread.h>
 
 #include <cstddef>
 #include <cstdint>
@@ -60,13 +59,6 @@ class copy_pool {
   }
 
  private:
-  // Including <mutex> would add a hundredth to the parse of each file.
-  struct locked {
-    pthread_mutex_t& mutex;
-    explicit locked(pthread_mutex_t& its_mutex) : mutex(its_mutex) { pthread_mutex_lock(&mutex); }
-    ~locked() { pthread_mutex_unlock(&mutex); }
-  };
-
   struct entry {
     thread_copies* copies;
     std::size_t bytes;
@@ -102,7 +94,7 @@ class copy_pool {
     free_all();
   }
 
-  pthread_mutex_t mutex_ = PTHREAD_MUTEX_INITIALIZER;
+  light_mutex mutex_;
   entry entries_[tuning::host::pooled_sets] = {};
   int count_ = 0;
   std::size_t bytes_ = 0;

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 #pragma once
 
+#include <floatomic/detail/base/light_mutex.hpp>
 #include <floatomic/detail/scatter/storage/totals.hpp>
 #include <floatomic/detail/scatter/tuning.hpp>
 
@@ -10,7 +11,6 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <mutex>
 #include <stdexcept>
 #include <string>
 #include <utility>
@@ -30,7 +30,7 @@ class launch_memory {
  public:
   launch_memory(const Space& space, std::size_t bytes) : own_{instance_of(space), {}} {
     {
-      const std::lock_guard<std::mutex> lock(mutex);
+      const locked lock(mutex);
       auto found = idle().end();
       for (auto one = idle().begin(); one != idle().end(); ++one) {
         if (one->instance != own_.instance || one->bytes.size() < bytes) continue;
@@ -54,7 +54,7 @@ class launch_memory {
 
   // The blocks that have been idle longest make room.
   ~launch_memory() {
-    const std::lock_guard<std::mutex> lock(mutex);
+    const locked lock(mutex);
     idle().insert(idle().begin(), own_);
     std::size_t kept = 0, bytes = 0;
     while (kept < idle().size() &&
@@ -64,7 +64,7 @@ class launch_memory {
   }
 
   static void free_idle() {
-    const std::lock_guard<std::mutex> lock(mutex);
+    const locked lock(mutex);
     idle().clear();
   }
 
@@ -106,7 +106,7 @@ class launch_memory {
     return *blocks;
   }
 
-  static inline std::mutex mutex;
+  static inline light_mutex mutex;
   block own_;
   bool is_new_ = false;
 };
@@ -156,6 +156,7 @@ class launch_cells : public any_launch_cells<Space> {
     first.cells = Accumulator::over(copy(0).data, original_.shape.size(),
                                     is_coarse_space<typename Space::memory_space>);
     first.shape = copy(0).shape;
+    first.own_bytes = copies_ * copy_bytes_;
     return first;
   }
 

@@ -174,7 +174,14 @@ class marked_copy {
     }
   }
 
-  // What it occupies. A sparse one counts whole regions.
+  // What it occupied when it was last cleared. A kernel may be using it meanwhile.
+  std::size_t bytes_in_use() const {
+    if (!layout_->format.is_sparse) return layout_->bytes;
+    const auto idle = std::count(ages(), ages() + layout_->regions(), 0);
+    return (layout_->regions() - static_cast<std::size_t>(idle)) * region_bytes;
+  }
+
+  // What it occupies now. A sparse one counts whole regions.
   std::size_t held_bytes() const {
     if (!layout_->format.is_sparse) return layout_->bytes;
     search_long_rows();
@@ -189,12 +196,6 @@ class marked_copy {
       held += ages()[region] != 0 || std::any_of(marks, marks + count, is_marked) ? 1 : 0;
     }
     return std::max<std::size_t>(held, header().huge_regions) * region_bytes;
-  }
-
-  static bool has_marks(const piece_mark* page) {
-    word64 all = 0;
-    std::memcpy(&all, page, sizeof(all));
-    return all != 0;
   }
 
  private:
@@ -212,7 +213,9 @@ class marked_copy {
   // From a page's first marked piece to the overhang of its last. If it has none, that ends at 0.
   stretch marked_in(std::int64_t page) const {
     const piece_mark* const marks = marks_of(page);
-    if (!has_marks(marks)) return {};
+    word64 all = 0;
+    std::memcpy(&all, marks, sizeof(all));
+    if (all == 0) return {};
     std::int64_t first = 0, end = page_pieces;
     while (marks[first] == piece_mark::untouched) ++first;
     while (marks[end - 1] == piece_mark::untouched) --end;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <floatomic/detail/scatter/host_method.hpp>
+#include <floatomic/detail/scatter/senders/binned_cells.hpp>
 #include <floatomic/detail/scatter/storage/copy_pool.hpp>
 #include <floatomic/detail/scatter/storage/totals.hpp>
 
@@ -27,6 +28,24 @@ struct shared_totals_kernel {
   }
 };
 
+// A GPU's reproducible cells are row-major, as a queue gains so much more there.
+template <class Accumulator, class Space>
+KOKKOS_FORCEINLINE_FUNCTION constexpr packing order_of_cells(packing of_view) {
+  return Accumulator::can_fail && !runs_on_host<Space> ? packing::row_major : of_view;
+}
+
+// Few threads, as there is often nothing to do.
+struct clear_binned_cells {
+  static constexpr std::int64_t threads = 1 << 18;
+  binned_cells<> cells;
+
+  KOKKOS_FUNCTION void operator()(std::int64_t first) const {
+    const binned_header& header = cells.header();
+    if ((header.windows[0] | header.windows[1] | header.spilled_bins) == 0) return;
+    for (std::int64_t index = first; index < cells.count; index += threads) cells.clear(index);
+  }
+};
+
 template <class Accumulator, int Rank>
 class private_cells {
   using word = typename Accumulator::shared_word;
@@ -45,6 +64,7 @@ class private_cells {
     const std::int64_t count = to_.shape.size();
     words_.shape.extents[0] = Accumulator::shared_words(count);
     const std::size_t bytes = static_cast<std::size_t>(words_.shape.size()) * sizeof(word);
+    to_.own_bytes = bytes;
     if constexpr (runs_on_host<Space>) {
       if (copies > 0) make_copies(space, copies, is_sparse);
       // Cells seldom spill, so that array should take memory only if they do.
@@ -61,7 +81,8 @@ class private_cells {
     }
     to_.cells =
         Accumulator::over(words_.data, count, is_coarse_space<typename Space::memory_space>);
-    if (words_.data != nullptr && !host_memory_.is_sparse()) clear_shared(space);
+    if (words_.data != nullptr && !host_memory_.is_sparse())
+      detail::fill_cells(space, words_, Accumulator::blank_word());
   }
 
   const destination<Accumulator, Rank>& to() const { return to_; }
@@ -76,11 +97,14 @@ class private_cells {
   void clear(const Space& space, [[maybe_unused]] bool frees_copies) {
     if constexpr (runs_on_host<Space>) {
       if (to_.copies != nullptr) {
-        const bool has_spilled = (status(space) & has_shared_terms) != 0;
         space.fence();
         to_.copies->clear(space, frees_copies);
-        if constexpr (Accumulator::can_fail) *to_.cells.cells.status() = 0;
-        if (!has_spilled) return;
+        if constexpr (Accumulator::can_fail) {
+          binned_header& header = to_.cells.cells.header();
+          if (Accumulator::has_shared_sums(header)) return clear_shared(space);
+          header = {};
+        }
+        return;
       }
     }
     clear_shared(space);
@@ -89,7 +113,7 @@ class private_cells {
   template <class Space>
   word64 status([[maybe_unused]] const Space& space) const {
     if constexpr (Accumulator::can_fail) {
-      return detail::read_word(space, to_.cells.cells.status());
+      return Accumulator::status_in(detail::read_back(space, &to_.cells.cells.header()));
     } else {
       return 0;
     }
@@ -156,7 +180,14 @@ class private_cells {
 
   template <class Space>
   void clear_shared(const Space& space) const {
-    detail::fill_cells(space, words_, Accumulator::blank_word());
+    cell_array<word, 1> filled = words_;
+    if constexpr (Accumulator::can_fail) {
+      const clear_binned_cells kernel{to_.cells.cells};
+      detail::for_each_position(space, "floatomic::scatter::reset",
+                                std::min(kernel.threads, kernel.cells.count), kernel);
+      filled.shape.extents[0] = binned_header::words;
+    }
+    detail::fill_cells(space, filled, Accumulator::blank_word());
   }
 
   destination<Accumulator, Rank> to_;

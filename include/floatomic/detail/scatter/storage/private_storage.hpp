@@ -36,6 +36,7 @@ class private_storage {
   using space_type = typename View::execution_space;
   using array = array_for<typename View::data_type>;
   static constexpr int rank = array::rank;
+  static constexpr packing order = order_of_cells<Accumulator, space_type>(packing_of<View>);
 
  public:
   private_storage() = default;
@@ -62,8 +63,8 @@ class private_storage {
   KOKKOS_FORCEINLINE_FUNCTION auto access() const {
     using data_type = typename View::data_type;
     if constexpr (runs_on_host<space_type>) {
-      return accessor<Accumulator, data_type, routes<route::copy>, packing_of<View>>(to_);
-    } else if constexpr (!Accumulator::can_fail && packing_of<View> == packing::column_major) {
+      return accessor<Accumulator, data_type, routes<route::copy>, order>(to_);
+    } else if constexpr (order == packing::column_major) {
       // Our launch may give it a row-major copy.
       return accessor<Accumulator, data_type, routes<route::atomic>>(to_.known_unit_stride(-1));
     } else {
@@ -104,7 +105,7 @@ class private_storage {
                       const shape<rank>& extents) {
     return detail::with_pool_as_reserve([&] {
       Storage storage;
-      storage.cells_.make(space, label, extents, packing_of<View>);
+      storage.cells_.make(space, label, extents, order);
       storage.to_ = decltype(to_)(storage.cells_->to());
       storage.start(space);
       space.fence();  // The first kernel may run on any instance.
@@ -122,7 +123,7 @@ class private_storage {
   Storage& self() { return static_cast<Storage&>(*this); }
 
   KOKKOS_FORCEINLINE_FUNCTION auto known_destination() const {
-    return to_.template known_packed<typename View::data_type>(packing_of<View>);
+    return to_.template known_packed<typename View::data_type>(order);
   }
 
   template <class Size>

@@ -34,13 +34,17 @@ template <class Accumulator, int Rank>
 struct finish_and_record {
   finish_total<Accumulator, Rank> finish;
   typename Accumulator::value_type* record;
+  bool is_record_empty;
 
   KOKKOS_FUNCTION void operator()(std::int64_t position,
                                   const typename Accumulator::total& total) const {
-    if (finish.data != nullptr) finish(position, total);
     unsigned ignored = 0;
-    if (record != nullptr)
-      record[position] = Accumulator::added_to(record[position], total, ignored);
+    if (record != nullptr) {
+      using T = typename Accumulator::value_type;
+      const T old = is_record_empty ? detail::from_bytes<T>(char{0}) : record[position];
+      record[position] = Accumulator::added_to(old, total, ignored);
+    }
+    if (finish.data != nullptr) finish(position, total);
   }
 };
 
@@ -52,7 +56,7 @@ struct add_record {
   cell_positions<Rank> positions;
 
   KOKKOS_FUNCTION void operator()(std::int64_t position) const {
-    const auto recorded = Accumulator::total_of(record[position]);
+    const auto recorded = detail::reals_in(record[position]);
     for (int m = 0; m < Accumulator::reals; ++m)
       totals[positions.offset_of(position)].at[m].add(recorded.at[m]);
   }
@@ -145,12 +149,12 @@ class reproducible : public private_storage<reproducible<View>, Accumulator, Vie
       into.data = nullptr;
     }
     detail::note_instance(space);
-    if (delivers && !std::exchange(cells_->has_delivered, true))
-      detail::fill_cells(space, array{record_.data(), to_.shape}, zero());
+    const bool is_first = delivers && !std::exchange(cells_->has_delivered, true);
+    if (is_first) detail::fill_cells(space, array{record_.data(), to_.shape}, zero());
     cells_->for_each_total(
         space, "floatomic::scatter::contribute",
         finish_and_record<Accumulator, rank>{detail::finishing(*cells_, into),
-                                             delivers ? record_.data() : nullptr});
+                                             delivers ? record_.data() : nullptr, is_first});
     if (delivers) cells_->clear(space, false);
     space.fence();
   }
@@ -204,7 +208,7 @@ class reproducible : public private_storage<reproducible<View>, Accumulator, Vie
       detail::for_each_position(
           space, "floatomic::scatter::copy", to_.shape.size(),
           add_record<Accumulator, rank>{
-              record_.data(), totals.cells.data, {to_.shape, packing_of<View>, totals.shape()}});
+              record_.data(), totals.cells.data, {to_.shape, cells_->order(), totals.shape()}});
     }
     return totals;
   }

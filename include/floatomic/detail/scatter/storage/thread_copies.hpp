@@ -45,14 +45,10 @@ class thread_copies {
     return copies->claim().cells();
   }
 
-  // For cells that can spill: whether the copies may go on taking memory. Ask before marking.
-  bool has_room(const piece_mark* mark) {
-    if (!marked_copy::has_marks(mark - reinterpret_cast<std::uintptr_t>(mark) % page_pieces))
-      ++touched_pages_;
-    return touched_pages_.load(std::memory_order_relaxed) <=
-           std::max(static_cast<std::int64_t>(tuning::host::reproducible_bytes /
-                                              layout_.bytes_of(page_cells)),
-                    tuning::host::reproducible_copies * layout_.pages());
+  std::size_t bytes_in_use() const {
+    std::size_t bytes = 0;
+    for (std::size_t i = 0; i < expected_; ++i) bytes += expected_copy(i).bytes_in_use();
+    return bytes;
   }
 
   // The rest is for use between kernels.
@@ -79,7 +75,6 @@ class thread_copies {
       copy.clear();
       if (frees_copies) copy.header().owner = nullptr;
     });
-    touched_pages_ = 0;
   }
 
   // Calls `use(parts, part_count, whole)` for each page. The parts are what each copy has touched
@@ -203,7 +198,6 @@ class thread_copies {
   reserved_memory memory_;
   std::atomic<extra*> extras_{nullptr};
   int (*thread_number_)() = nullptr;
-  std::atomic<std::int64_t> touched_pages_{0};
 };
 
 }  // namespace floatomic::detail

@@ -36,15 +36,15 @@ void fill_cells(const Space& space, const cell_array<T, Rank>& cells, const T& v
           cells.data, value, {cells.shape, cells.shape.nearest_packing(), cells.shape}});
 }
 
-template <class Space>
-word64 read_word(const Space& space, const word64* word) {
-  word64 value = 0;
+template <class Space, class T>
+T read_back(const Space& space, const T* there) {
+  T value{};
   if constexpr (runs_on_host<Space>) {
     space.fence();
-    value = *word;
+    value = *there;
   } else {
-    using view = Kokkos::View<const word64, typename Space::memory_space, Kokkos::MemoryUnmanaged>;
-    Kokkos::deep_copy(space, value, view(word));
+    using view = Kokkos::View<const T, typename Space::memory_space, Kokkos::MemoryUnmanaged>;
+    Kokkos::deep_copy(space, value, view(there));
     space.fence();
   }
   return value;
@@ -177,7 +177,7 @@ void check_finish(const Space& space, const Source& source, const cell_array<T, 
     const auto dry_run = [&](word64* found) {
       source.for_each_total(space, "floatomic::scatter::check",
                             detail::finishing(source, into, found));
-      return detail::read_word(space, found);
+      return detail::read_back(space, found);
     };
     if constexpr (runs_on_host<Space>) {
       errors = dry_run(&errors);

@@ -1,0 +1,132 @@
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+#pragma once
+
+#include <floatomic/detail/scatter/senders/binned_cells.hpp>
+#include <floatomic/detail/scatter/senders/queue.hpp>
+
+#include <cstdint>
+
+// What each sender does with a term of a reproducible sum that has a window (binned_cells.hpp).
+// Two lanes add its two digits in one instruction, so that they are one request to memory.
+namespace floatomic::detail {
+
+using digit_words = pack<word64, 2>;  // They count in twos.
+
+// The form (warp/scan_form.hpp) in which lanes fold their digits.
+struct sum_of_pairs {
+  using value_type = digit_words;
+  static constexpr bool has_keys = false, can_overflow = false;
+
+  static FLOATOMIC_FUNCTION value_type encode(const value_type& x) { return x; }
+  static FLOATOMIC_FUNCTION value_type decode(const value_type& x) { return x; }
+  static FLOATOMIC_FUNCTION value_type join(const value_type& a, const value_type& b) {
+    return {{a.at[0] + b.at[0], a.at[1] + b.at[1]}};
+  }
+};
+
+// With no scratch memory. A lane trades one digit with its *mate*, two lanes away, so that the
+// terms of neighbouring lanes still leave together. One whose mate is not here adds its own.
+template <bool Folds, class S>
+FLOATOMIC_INLINED void add_with_mate(binned_cells<S> cells, word_pair* pair, digit_words digits) {
+  using lanes = typename active_primitives<S>::lanes;
+  pack<word64*, 2> targets{{pair->at, pair->at + 1}};
+  if constexpr (!std::is_void_v<lanes>) {
+    detail::meet<lanes>([&](meeting<lanes> met) {
+      // Only a lane of the same array could deal with what an add's reply shows.
+      if (!met.agree_on(reinterpret_cast<std::uintptr_t>(cells.words))) return;
+      const cell_key key = detail::key_of(pair);
+      group_links links{met.nobody(), met.id};
+      if (Folds && detail::repeat_often(met, key.low))
+        detail::gather<sum_of_pairs, true, false>(met, key, digits, links);
+      if (links.leader != met.id) targets.at[0] = targets.at[1] = nullptr;
+      const bool has_mate = (met.lanes >> (met.id ^ 2) & 1U) != 0;
+      const bool gives_upper = has_mate && (met.id & 2) != 0;
+      const int mate = has_mate ? met.id ^ 2 : met.id;
+      word64* const word = met.read_from(mate, gives_upper ? targets.at[0] : targets.at[1]);
+      const word64 digit = met.read_from(mate, gives_upper ? digits.at[0] : digits.at[1]);
+      targets.at[0] = gives_upper ? word : targets.at[0];
+      targets.at[1] = gives_upper ? targets.at[1] : word;
+      digits = {{gives_upper ? digit : digits.at[0], gives_upper ? digits.at[1] : digit}};
+    });
+  }
+  cells.add_to_words(targets, digits);
+}
+
+// What a queue (queue.hpp) holds.
+template <class S>
+struct queued_digits {
+  using part_type = word64;
+  static constexpr int parts = 2, at_once = 3;
+
+  static FLOATOMIC_INLINED void send(whole_array array,
+                                     const pack<queued_part<word64>, at_once>& taken) {
+    pack<word64*, at_once> targets;
+    pack<word64, at_once> digits;
+    for (int i = 0; i < at_once; ++i) {
+      const auto [cell, digit] = taken.at[i];
+      targets.at[i] = cell != 0 ? detail::cell_near<word64>(array.data, cell - 1) : nullptr;
+      digits.at[i] = digit;
+    }
+    binned_cells<S>::in(array).add_to_words(targets, digits);
+  }
+};
+
+// A tile's cell (tile_cells.hpp). It is a pair like the array's, with the same invariants, but each
+// word is added to in two halves, the low one first. It needs no scale.
+template <class S>
+class tile_pair {
+  using P = active_primitives<S>;
+  using cells = binned_cells<S>;
+
+ public:
+  using value_type = digit_words;
+  using array_cell = word_pair;
+  static constexpr std::uint32_t drained_parts = 2;
+
+  static FLOATOMIC_FUNCTION std::uint32_t scale_for(digit_words /*x*/) { return 1; }
+  static FLOATOMIC_INLINED bool send_past(word_pair* /*pair*/, digit_words /*x*/) { return false; }
+
+  template <class Leave>
+  FLOATOMIC_INLINED void take(digit_words x, std::uint32_t scale,
+                              const tile_target<word_pair>& target, Leave leave) {
+    if (scale == 0) return leave(x);
+    const auto [upper, lower] = x.at;
+    // Small integers, as in a count, have only a high half.
+    const auto low = static_cast<std::uint32_t>(upper);
+    const std::uint32_t old = low != 0 ? P::add_scratch(halves_, low) : P::load_scratch(halves_);
+    if (old + low == 0) P::compare_exchange_scratch(halves_, 0U, 1U);
+    pack<word64, 2> amounts{}, olds{{1, 1}};
+    add_high(0, upper + old, amounts, olds);
+    if (lower != 0)
+      add_high(1, lower + P::add_scratch(halves_ + 2, static_cast<std::uint32_t>(lower)), amounts,
+               olds);
+    if (__builtin_expect(
+            detail::wraps(olds.at[0], amounts.at[0]) | detail::wraps(olds.at[1], amounts.at[1]), 0))
+      cells::in(*target.array)
+          .template keep_invariants<2>({{target.cell->at, target.cell->at + 1}}, amounts, olds);
+  }
+
+  FLOATOMIC_INLINED void settle(digit_words /*x*/, std::uint32_t /*scale*/,
+                                word_pair* /*pair*/) const {}
+
+  FLOATOMIC_INLINED void drain(std::uint32_t part, std::uint32_t /*scale*/,
+                               const tile_target<word_pair>& target) const {
+    const word64 sum = word64{halves_[2 * part + 1]} << 32 | halves_[2 * part];
+    if (sum != 0)
+      cells::in(*target.array)
+          .template add_to_words<1>({{target.cell->at + part}}, {{sum & ~word64{1}}});
+  }
+
+ private:
+  // Notes it as an add to a whole word that is marked, so that only a wrap shows.
+  FLOATOMIC_INLINED void add_high(int which, word64 with_carry, pack<word64, 2>& amounts,
+                                  pack<word64, 2>& olds) {
+    const auto high = static_cast<std::uint32_t>(with_carry >> 32);
+    amounts.at[which] = word64{high} << 32;
+    olds.at[which] = word64{P::add_scratch(halves_ + 2 * which + 1, high)} << 32 | 1;
+  }
+
+  std::uint32_t halves_[4];
+};
+
+}  // namespace floatomic::detail
