@@ -19,10 +19,24 @@ struct cuda_block {
   __device__ void team_barrier() const { __syncthreads(); }
 };
 
-inline constexpr std::size_t most_cuda_arguments = 4000;  // In bytes.
+// In bytes. Every GPU and driver of CUDA 13 takes the larger number, which a class that is its own
+// functor often needs.
+#if defined(__NVCC__) && CUDART_VERSION >= 13000
+inline constexpr std::size_t most_cuda_arguments = 32000;
+#else
+inline constexpr std::size_t most_cuda_arguments = 4000;
+#endif
+
+// Or each thread would copy a functor whose members it reaches by address.
+#if defined(__NVCC__) && CUDART_VERSION >= 11070 && \
+    (!defined(__CUDA_ARCH__) || __CUDA_ARCH__ >= 700)
+#define FLOATOMIC_NOT_COPIED __grid_constant__
+#else
+#define FLOATOMIC_NOT_COPIED
+#endif
 
 template <class Kernel, class Runner>
-__global__ void run_cuda_block(const Kernel kernel, int blocks) {
+__global__ void run_cuda_block(const FLOATOMIC_NOT_COPIED Kernel kernel, int blocks) {
   __builtin_assume(gridDim.y == 1);
   __builtin_assume(gridDim.z == Runner::mark);
   if (cuda_block{}.league_rank() < blocks) Runner::run(kernel, cuda_block{});

@@ -112,9 +112,8 @@ struct nvidia_primitives : basic_primitives {
 
   static FLOATOMIC_DEVICE std::uint32_t scratch_end() {
     extern __shared__ uint4 floatomic_scratch[];
-    unsigned bytes;
-    asm("mov.u32 %0, %%dynamic_smem_size;" : "=r"(bytes));
-    return static_cast<std::uint32_t>(__cvta_generic_to_shared(floatomic_scratch)) + (bytes & ~15U);
+    return static_cast<std::uint32_t>(__cvta_generic_to_shared(floatomic_scratch)) +
+           (scratch_bytes() & ~15U);
   }
 
   static FLOATOMIC_DEVICE void* scratch_at(std::uint32_t place) {
@@ -127,13 +126,13 @@ struct nvidia_primitives : basic_primitives {
   }
 
   // In a function that has scratch atomics outside any loop, ptxas lets lanes pass each other, and
-  // then those of a caller's ragged loop never meet again. So this is a loop of one turn, as our
-  // blocks are flat. It changes the arguments, or more would be kept in registers for a second
+  // then those of a caller's ragged loop never meet again. So this is a loop of one turn, which the
+  // compiler cannot tell. It changes the arguments, or more would be kept in registers for a second
   // turn.
   template <class Use, class... Arguments>
   static __device__ __forceinline__ void keeping_lanes_together(Use use, Arguments... arguments) {
     FLOATOMIC_KEEP_ROLLED
-    for (unsigned turns = blockDim.z; turns > 0; --turns) {
+    for (unsigned turns = 1 + (scratch_bytes() >> 31); turns > 0; --turns) {
       use(arguments...);
       ((arguments = {}), ...);
     }
@@ -180,6 +179,12 @@ struct nvidia_primitives : basic_primitives {
   }
 
  private:
+  static FLOATOMIC_DEVICE unsigned scratch_bytes() {
+    unsigned bytes;
+    asm("mov.u32 %0, %%dynamic_smem_size;" : "=r"(bytes));
+    return bytes;
+  }
+
   // Whether the address lies in the shared memory of any block of this block's cluster.
   static FLOATOMIC_DEVICE bool is_in_cluster([[maybe_unused]] const void* address) {
 #if __CUDA_ARCH__ < 900

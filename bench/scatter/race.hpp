@@ -90,7 +90,7 @@ class entrants {
  public:
   explicit entrants(problem_type p) : problem_(std::make_shared<problem_type>(std::move(p))) {
     floatomic::detail::pooled_copies.free_all();  // Or their memory would count for nobody.
-    floatomic::detail::launch_memory<space>::free_idle();
+    floatomic::detail::pooled_memory<space>::free_idle();
   }
 
   // `prepare(kernel, target)` makes what the contender keeps between runs, and returns one run.

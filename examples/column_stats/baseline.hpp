@@ -36,12 +36,20 @@ struct columns_on_kokkos : columns<Value> {
   }
 };
 
-template <class Value, class Columns>
-double seconds_to_scatter(const entries<Value>& a, const Columns& out) {
+template <class Value>
+void scatter_on_kokkos(const entries<Value>& a, const columns<Value>& stats) {
+  const columns_on_kokkos<Value> out{stats};
+  Kokkos::parallel_for(
+      "column_stats::baseline", a.value.size(),
+      KOKKOS_LAMBDA(std::size_t i) { out.include(a.row(i), a.column(i), a.value(i)); });
+}
+
+template <class Value, class Scatter>
+double seconds_of(const Scatter& run, const entries<Value>& a, const columns<Value>& out) {
   reset(out);
   Kokkos::fence();
   const Kokkos::Timer timer;
-  scatter(a, out);
+  run(a, out);
   Kokkos::fence();
   return timer.seconds();
 }
@@ -53,11 +61,11 @@ struct timing {
 // The two take turns, and each gets its median. The columns end with floatomic's result.
 template <class Value>
 timing race(const entries<Value>& a, const columns<Value>& out) {
-  constexpr std::size_t runs = 11;
+  constexpr std::size_t runs = 25;  // On a GPU, floatomic tries its methods in the first dozen.
   std::array<double, runs> kokkos{}, ours{};
   for (std::size_t run = 0; run < runs; ++run) {
-    kokkos[run] = seconds_to_scatter(a, columns_on_kokkos<Value>{out});
-    ours[run] = seconds_to_scatter(a, out);
+    kokkos[run] = seconds_of(scatter_on_kokkos<Value>, a, out);
+    ours[run] = seconds_of(scatter<Kokkos::Experimental::ScatterSum, Value>, a, out);
   }
   std::sort(kokkos.begin(), kokkos.end());
   std::sort(ours.begin(), ours.end());

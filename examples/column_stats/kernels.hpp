@@ -2,6 +2,7 @@
 #pragma once
 
 #include <floatomic/kokkos.hpp>
+#include <floatomic/scatter_view.hpp>
 
 // The statistics of a sparse matrix, by column and as a whole. Value is real or complex.
 namespace column_stats {
@@ -46,8 +47,7 @@ struct columns {
     max(column) = floatomic::max_identity<peak<Real>>();
   }
 
-  KOKKOS_FUNCTION void include(int row, int column, Real x) const {
-    floatomic::atomic_add(&sum(column), x, policy{});
+  KOKKOS_FUNCTION void update_extremes(int row, int column, Real x) const {
     floatomic::atomic_min(&min(column), x, policy{});
     if constexpr (has_argmax<Real>()) {
       floatomic::atomic_max(&max(column), {x, row}, policy{});
@@ -65,10 +65,8 @@ struct columns<Kokkos::complex<Real>> {
   explicit columns(std::size_t count) : sum("sum", count) {}
 
   KOKKOS_FUNCTION void reset(int column) const { sum(column) = 0; }
-
-  KOKKOS_FUNCTION void include(int /*row*/, int column, Kokkos::complex<Real> x) const {
-    floatomic::atomic_add(&sum(column), x, policy{});
-  }
+  KOKKOS_FUNCTION void update_extremes(int /*row*/, int /*column*/,
+                                       Kokkos::complex<Real> /*x*/) const {}
 };
 
 template <class Columns>
@@ -78,11 +76,17 @@ void reset(const Columns& out) {
       KOKKOS_LAMBDA(std::size_t column) { out.reset(static_cast<int>(column)); });
 }
 
-template <class Value, class Columns>
-void scatter(const entries<Value>& a, const Columns& out) {
-  Kokkos::parallel_for(
-      "column_stats::scatter", a.value.size(),
-      KOKKOS_LAMBDA(std::size_t i) { out.include(a.row(i), a.column(i), a.value(i)); });
+// With floatomic::ScatterReproducible as Op, the sums depend neither on the entries' order nor on
+// the processor.
+template <class Op, class Value>
+void scatter(const entries<Value>& a, const columns<Value>& out) {
+  auto sums = floatomic::create_scatter_view<Op>(out.sum);
+  floatomic::parallel_for(
+      "column_stats::scatter", a.value.size(), KOKKOS_LAMBDA(std::size_t i) {
+        sums.access()(a.column(i)) += a.value(i);
+        out.update_extremes(a.row(i), a.column(i), a.value(i));
+      });
+  floatomic::contribute(out.sum, sums);
 }
 
 // What an argmax saves: a second pass that looks for the rows of the maxima.
@@ -95,19 +99,6 @@ void find_missing_rows(const entries<Real>& a, const columns<Real>& out) {
           Kokkos::atomic_fetch_min(&best.index, a.row(i));
         }
       });
-}
-
-// Replaces the sums with ones that depend neither on the entries' order nor on the processor.
-template <class Value>
-void sum_reproducibly(const entries<Value>& a, const Kokkos::View<Value*>& sum) {
-  using Sums = floatomic::ScatterReproducibleSum<Value*>;
-  Kokkos::deep_copy(sum, Value(0));
-  floatomic::parallel_scatter(
-      "column_stats::reproducible", a.value.size(),
-      KOKKOS_LAMBDA(std::size_t i, const typename Sums::accessor& sums) {
-        sums(a.column(i)) += a.value(i);
-      },
-      Sums(sum));
 }
 
 // Total is a Value, or a floatomic::exact_sum of it.

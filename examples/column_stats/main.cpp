@@ -16,27 +16,16 @@
 
 namespace column_stats {
 
-// Only a kernel can tell what the device does.
-template <class Value>
-const char* add_technique() {
-  int uses = 0;
-  Kokkos::parallel_reduce(
-      "column_stats::method", 1,
-      KOKKOS_LAMBDA(int, int& answer) {
-        answer +=
-            static_cast<int>(floatomic::method_of<Value>(floatomic::operation::add, policy{}).uses);
-      },
-      uses);
-  return floatomic::name_of(static_cast<floatomic::technique>(uses));
-}
-
 template <class Value, class Real>
 void analyse(const matrix::sparse_matrix& m, const options& given) {
   const entries<Value> a = upload<Value, Real>(m);
   const columns<Value> stats(static_cast<std::size_t>(m.columns));
   const timing seconds = race(a, stats);
+  if (given.reproducible) {
+    reset(stats);
+    scatter<floatomic::ScatterReproducible>(a, stats);
+  }
   if constexpr (is_real<Value>) find_missing_rows(a, stats);
-  if (given.reproducible) sum_reproducibly(a, stats.sum);
   const Value sum =
       given.reproducible ? total<floatomic::exact_sum<Value>>(a).value() : total<Value>(a);
   std::optional<pending_file> csv;
@@ -51,8 +40,8 @@ void analyse(const matrix::sparse_matrix& m, const options& given) {
                 text(extremes.second).c_str());
   }
   const Kokkos::DefaultExecutionSpace space;
-  std::printf("back end  %s, on Kokkos' %s; sums by %s\n", floatomic::default_backend::name,
-              space.name(), given.reproducible ? "integer adds" : add_technique<Value>());
+  std::printf("back end  %s, on Kokkos' %s%s\n", floatomic::default_backend::name, space.name(),
+              given.reproducible ? "; reproducible sums" : "");
   print(seconds);
   flush_standard_output();
   if (csv) csv->commit();

@@ -72,7 +72,7 @@ class plasma {
     fluxes_.reset_except(flux_);
 
     total squares{};
-    Kokkos::parallel_reduce(
+    floatomic::parallel_reduce(
         "two_stream::push", x.size(),
         KOKKOS_LAMBDA(int i, total& sum) {
           const nodes from(x(i));

@@ -10,6 +10,11 @@
 
 namespace kokkos_test {
 
+struct idle_tag {};
+struct idle {
+  KOKKOS_FUNCTION void operator()(idle_tag /*tag*/, int /*i*/) const {}
+};
+
 void run_reported_kernels() {
   constexpr int points = 1 << 18;
   const Kokkos::View<double*> cells("cells", points);
@@ -21,6 +26,7 @@ void run_reported_kernels() {
     Kokkos::parallel_for("neither", points, fill);
     fa::parallel_for("ours", points, deposit);
     Kokkos::parallel_for("theirs", points, deposit);
+    fa::parallel_for(Kokkos::RangePolicy<idle_tag>(0, 1), idle{});
     fa::contribute(cells, sums);
   }
   if (download(cells) != std::vector<double>(points, 2)) std::_Exit(1);
@@ -34,16 +40,16 @@ void run_reported_kernels() {
 }
 
 TEST(ReportDeathTest, ListsTheKernelsThatScatterOrThatWeLaunch) {
-  const std::string time = " +[0-9][-+e.0-9]*", memory = " +[1-9][.0-9]+ ";
-  const std::string rows = fa::detail::chooses_senders<space>
-                               ? "ours +5 +[a-z_]+" + time + time + memory +
-                                     "[^\n]*\ntheirs +5 +folded" + time + " +-" + memory +
-                                     " it runs in Kokkos' own launch\n$"
-                               : "ours +5 +[a-z ]+" + time + " +-" + memory +
-                                     " \ntheirs +5 +[a-z ]+" + time + " +-" + memory + " \n$";
+  const bool chooses = fa::detail::chooses_senders<space>;
+  const std::string time = " +[0-9][-+e.0-9]*", none = " +-", memory = " +[1-9][.0-9]+  ";
+  const std::string calls = " +5  [a-z_ ]+" + time;
+  const std::string rows[] = {
+      " +5  -" + time + none + " +0.0  no scatter\n +. no ScatterView was found in the functor\n",
+      calls + (chooses ? time : none) + memory + "ours\n( +. [a-z ,]+\n)?",
+      calls + none + memory + "theirs\n" + (chooses ? " +. it runs in Kokkos' own launch\n" : ""),
+      " +5  -" + time + none + " +0.0  kokkos_test::idle/kokkos_test::idle_tag\n[^\n]+\n$"};
   EXPECT_EXIT(run_with_report(), testing::ExitedWithCode(0),
-              "what stood in the way\nno scatter +5 +-" + time +
-                  " +- +0.0  no ScatterView was found in the functor\n" + rows);
+              "MiB  kernel\n" + rows[0] + rows[1] + rows[2] + rows[3]);
 }
 
 TEST(ReportDeathTest, IsOffUnlessItIsAskedFor) {

@@ -320,6 +320,21 @@ KERNEL_TEST(ReproducibleViewCalls, AConvertedOneSharesItsCellsAndAStridedViewGet
   }
 }
 
+// Kokkos gives such a range blocks of three dimensions.
+KERNEL_TEST(ReproducibleViewCalls, OneThatIsMadeAnewStartsBlankInACubeOfPoints) {
+  const Kokkos::View<double*> planes("planes", 8);
+  for (int step = 1; step <= 3; ++step) {
+    const auto sums = fa::create_scatter_view<fa::ScatterReproducible>(planes);
+    Kokkos::parallel_for(
+        Kokkos::MDRangePolicy<Kokkos::Rank<3>>({0, 0, 0}, {8, 8, 8}, {4, 4, 4}),
+        KOKKOS_LAMBDA(int /*i*/, int /*j*/, int k) { sums.access()(k) += step; });
+    // The second leaves its terms behind.
+    if (step != 2) fa::contribute(planes, sums);
+    EXPECT_EQ(download(sums.subview()), std::vector<double>(8, 64 * step));
+  }
+  EXPECT_EQ(download(planes), std::vector<double>(8, 64 * 4));
+}
+
 KERNEL_TEST(ReproducibleViewCalls, SeveralArraysAndAReductionShareATeamKernel) {
   SKIP_UNLESS_TEAMS_REDUCE();
   using number = Kokkos::complex<double>;

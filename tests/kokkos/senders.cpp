@@ -285,6 +285,28 @@ TEST(Senders, EveryMethodServesEveryOperationAndSeveralArraysAtOnce) {
 }
 
 // Each team keeps its own numbers in scratch memory, beside that of the senders.
+// As a class that is its own functor often is. It reads a member by a run-time index.
+struct large_functor {
+  static constexpr int entries = 1500;
+  fa::ScatterView<double*> sums;
+  double table[entries];
+
+  KOKKOS_FUNCTION void operator()(int i) const { sums.access()(i % 3) += table[i % entries]; }
+};
+
+TEST(Senders, AFunctorMayHaveManyKilobytes) {
+  using method = fa::gpu_method;
+  for (const method pinned : {method::direct, method::queue, method::tile}) {
+    const Kokkos::View<double*> sums("sums", 3);
+    large_functor kernel{sums, {}};
+    for (int i = 0; i < large_functor::entries; ++i) kernel.table[i] = i;
+    fa::pin_method("large", pinned);
+    fa::parallel_for("large", 10 * large_functor::entries, kernel);
+    fa::contribute(sums, kernel.sums);
+    EXPECT_EQ(download(sums), (std::vector<double>{3742500, 3747500, 3752500}));
+  }
+}
+
 KERNEL_TEST(Senders, TeamsKeepTheirScratchMemoryAndTheirSize) {
   using namespace Kokkos::Experimental;
   using numbers = Kokkos::View<int*, space::scratch_memory_space, Kokkos::MemoryUnmanaged>;
@@ -381,14 +403,14 @@ KERNEL_TEST(Senders, AGraphKeepsNoMemoryOfThePool) {
     std::size_t nodes = 0;
     cudaGraphGetNodes(graph, nullptr, &nodes);
     EXPECT_EQ(nodes, 1U);
-    fa::detail::launch_memory<space>::free_idle();
+    fa::detail::pooled_memory<space>::free_idle();
     cudaGraphInstantiateWithFlags(&replay, graph, 0);
     cudaGraphLaunch(replay, stream);
     EXPECT_EQ(download(sums).back(), 2);
     cudaGraphExecDestroy(replay);
     cudaGraphDestroy(graph);
   }
-  fa::detail::launch_memory<space>::free_idle();
+  fa::detail::pooled_memory<space>::free_idle();
   cudaStreamDestroy(stream);
 }
 #endif

@@ -6,8 +6,13 @@ import unittest
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
-PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"), *ROOT.glob("*/README.md")])
 BLOCK = re.compile(r"(?:<!-- from: (\S+) -->\s*)?```(?:c|cpp|cuda|cmake|opencl)\n(.*?)```", re.S)
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.+)", page.read_text(), flags=re.M)
+    return [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
 
 
 class Docs(unittest.TestCase):
@@ -23,8 +28,10 @@ class Docs(unittest.TestCase):
     def test_links_resolve(self):
         for page in PAGES:
             prose = re.sub(r"```.*?```|`[^`]*`", "", page.read_text(), flags=re.S)
-            for link in re.findall(r"\]\((?!https?:|#)([^)#]+)", prose):
-                self.assertTrue((page.parent / link).exists(), f"{page.name}: {link}")
+            for path, heading in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)", prose):
+                target = page.parent / path if path else page
+                self.assertTrue(target.exists(), f"{page}: {path}")
+                self.assertTrue(not heading or heading in anchors(target), f"{page}: #{heading}")
 
 
 if __name__ == "__main__":

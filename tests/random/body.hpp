@@ -189,15 +189,17 @@ struct kernel {
   }
 
   template <class Accessor>
-  KOKKOS_FUNCTION void operator()(int i, int j, const Accessor& cells) const {
-    (*this)(i* inner + j, cells);
+  KOKKOS_FUNCTION void operator()(int i, int j, int k, const Accessor& cells) const {
+    const int line = 2 * i + k;
+    (*this)(inner* line + j, cells);
   }
 
   template <class Accessor>
   KOKKOS_FUNCTION void operator()(const team& member, const Accessor& cells) const {
     Kokkos::parallel_for(Kokkos::TeamThreadRange(member, outer), [&](int i) {
-      Kokkos::parallel_for(Kokkos::ThreadVectorRange(member, inner),
-                           [&](int j) { (*this)(member.league_rank() * outer + i, j, cells); });
+      Kokkos::parallel_for(Kokkos::ThreadVectorRange(member, inner), [&](int j) {
+        (*this)((member.league_rank() * outer + i) * inner + j, cells);
+      });
     });
     member.team_barrier();
   }

@@ -78,7 +78,7 @@ struct with_access {
   Scatter scatter;
 
   KOKKOS_FUNCTION void operator()(int point) const { kernel(point, scatter.access()); }
-  KOKKOS_FUNCTION void operator()(int i, int j) const { kernel(i, j, scatter.access()); }
+  KOKKOS_FUNCTION void operator()(int i, int j, int k) const { kernel(i, j, k, scatter.access()); }
   KOKKOS_FUNCTION void operator()(const typename Kernel::team& member) const {
     kernel(member, scatter.access());
   }
@@ -215,10 +215,11 @@ class fronts {
     if (drawn_.policy == policy_kind::range) {
       launch(Kokkos::RangePolicy<Kokkos::IndexType<int>>(0, drawn_.work.points));
     } else if (drawn_.policy == policy_kind::tiles) {
-      using square = Kokkos::MDRangePolicy<Kokkos::Rank<2>, Kokkos::IndexType<int>>;
-      launch(drawn_.outer % 2 == 0 ? square({0, 0}, {lines + 1, drawn_.inner})
-                                   : square({0, 0}, {lines + 1, drawn_.inner},
-                                            {1 + drawn_.outer % 8, 1 + drawn_.team_size % 16}));
+      using cube = Kokkos::MDRangePolicy<Kokkos::Rank<3>, Kokkos::IndexType<int>>;
+      const int pairs = lines / 2 + 1;
+      launch(drawn_.outer % 2 == 0 ? cube({0, 0, 0}, {pairs, drawn_.inner, 2})
+                                   : cube({0, 0, 0}, {pairs, drawn_.inner, 2},
+                                          {1 + drawn_.outer % 8, 1 + drawn_.team_size % 16, 2}));
     } else {
       launch(
           Kokkos::TeamPolicy<>(lines / drawn_.outer + 1, drawn_.team_size, drawn_.vector_length));

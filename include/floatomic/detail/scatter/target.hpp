@@ -206,7 +206,7 @@ class basic_target : public target_tag {
         cells.reset();
         cells = detail::with_pool_as_reserve([&] {
           return std::make_unique<cells_type>(
-              space_, "floatomic::scatter::cells", view().shape,
+              space_, view().shape,
               keeps_order
                   ? detail::order_of_cells<Accumulator, Space>(view().shape.nearest_packing())
                   : packing::row_major,

@@ -64,7 +64,7 @@ inline constexpr std::size_t widest_results_in_blocks = 256;
 // A block drains in order, which is so much quicker than updates at random.
 inline constexpr std::int64_t drained_cells_for_a_point = 2;
 // The most that one kernel's copies take, and that the pool keeps.
-inline constexpr std::size_t launch_memory = 256 * mebibyte;
+inline constexpr std::size_t launch_memory = 256 * mebibyte, pooled_blocks = 32;
 // Clearing and finishing larger copies would take over a third of the kernel's time.
 inline constexpr double copied_bytes_a_second = 1.5e11;
 

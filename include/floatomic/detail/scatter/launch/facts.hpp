@@ -18,7 +18,8 @@ struct gpu_facts {
   int processors = 1;
   int processor_threads = 0;  // How many threads of this kernel a processor runs at once.
   std::size_t processor_scratch = 0;
-  bool has_direct_kernel = false;  // One that is compiled for direct updates alone.
+  // Whether it is compiled once for each sender, direct too. Only that for tiles has rounds then.
+  bool has_kernel_for_each = false;
 
   // How many blocks a processor's scratch memory holds.
   std::size_t blocks_by_scratch(std::size_t scratch_bytes) const {

@@ -10,7 +10,6 @@
 #include <cstdint>
 #include <string>
 #include <type_traits>
-#include <typeinfo>
 #include <utility>
 
 // Runs a kernel in the way that its tuner picks: by Kokkos as it is, or in blocks that have scratch
@@ -68,7 +67,6 @@ void launch_on_gpu(const std::string& label, const Policy& policy, const Functor
       reported->obstacle = detail::obstacle_to(facts, in_use);
     }
   };
-  const auto name = [&] { return label.empty() ? typeid(Functor).name() : label; };
 
   if constexpr (has_teams<Policy>) {
     facts.team_threads = tuning::gpu::queue_threads;  // A guess, where it matters little.
@@ -88,13 +86,16 @@ void launch_on_gpu(const std::string& label, const Policy& policy, const Functor
     facts.gpu = launcher.gpu;
     facts.team_threads = std::max(1, launcher.threads());
     facts.points = std::int64_t{policy.league_size()} * facts.team_threads;
-    tune(true, [&](const Functor& planned) { launcher.run(name(), search.plan.blocks, planned); });
+    tune(true, [&](const Functor& planned) { launcher.run(label, search.plan.blocks, planned); });
   } else {
     using kernel = block_kernel<Functor, numbered_type<Policy>, value_in<Results>...>;
     using launcher = block_launcher<Space, typename Policy::work_tag, kernel, Reduces>;
-    if (facts.points > 0 && detail::leaves_blocks_open(policy)) facts.gpu = launcher::facts(space);
+    constexpr std::int64_t most_points = std::int64_t{1}
+                                         << 36;  // The blocks are counted in an int.
+    if (0 < facts.points && facts.points <= most_points && detail::leaves_blocks_open(policy))
+      facts.gpu = launcher::facts(space);
     tune(launcher::loads_early, [&](const Functor& planned) {
-      launcher::run(name(), space, search.plan.blocks,
+      launcher::run(label, space, search.plan.blocks,
                     kernel({search.plan.blocks, detail::numbered(policy)}, planned),
                     std::forward<Results>(results)...);
     });

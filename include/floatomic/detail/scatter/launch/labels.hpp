@@ -3,9 +3,31 @@
 
 #include <floatomic/detail/base/light_mutex.hpp>
 
+#include <cxxabi.h>
+
+#include <cstdlib>
 #include <string>
+#include <type_traits>
+#include <typeinfo>
 
 namespace floatomic::detail {
+
+inline std::string readable_name(const std::type_info& type) {
+  char* const spelt = abi::__cxa_demangle(type.name(), nullptr, nullptr, nullptr);
+  std::string name = spelt != nullptr ? spelt : type.name();
+  std::free(spelt);
+  return name;
+}
+
+// As in Kokkos, a kernel with no label goes by its functor and its tag.
+template <class Functor, class Tag>
+const std::string& name_of(const std::string& label) {
+  if (!label.empty()) return label;
+  static const auto* const name =
+      new std::string(readable_name(typeid(Functor)) +
+                      (std::is_void_v<Tag> ? "" : "/" + readable_name(typeid(Tag))));
+  return *name;
+}
 
 // A value for each of a few kernels, in the order in which they came. A standard container would
 // add a fiftieth to the parse of each file. It frees nothing, as Kokkos may be finalised at exit.

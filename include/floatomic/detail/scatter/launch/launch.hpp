@@ -11,7 +11,6 @@
 
 #include <memory>
 #include <string>
-#include <typeinfo>
 #include <utility>
 
 // The one launch behind parallel_for, parallel_reduce and parallel_scatter.
@@ -27,11 +26,10 @@ struct launch_in_report {
   Space space;
   reported_call call;
 
-  static __attribute__((noinline, cold)) launch_in_report* open(const std::string& label,
-                                                                const char* type_name,
+  static __attribute__((noinline, cold)) launch_in_report* open(const std::string& name,
                                                                 const Space& space) {
     space.fence();
-    return new launch_in_report{space, {label.empty() ? type_name : label, true}};
+    return new launch_in_report{space, {name, true}};
   }
   ~launch_in_report() { space.fence(); }
 };
@@ -40,10 +38,10 @@ template <bool Reduces, class Policy, class Functor, class... Results>
 launch_report launch(const std::string& label, const Policy& policy, const Functor& functor,
                      Results&&... results) {
   using Space = typename Policy::execution_space;
+  const auto name = detail::name_of<Functor, typename Policy::work_tag>;
   const std::unique_ptr<launch_in_report<Space>> reported(
-      reported_call::start()
-          ? launch_in_report<Space>::open(label, typeid(Functor).name(), policy.space())
-          : nullptr);
+      reported_call::start() ? launch_in_report<Space>::open(name(label), policy.space())
+                             : nullptr);
   const auto by_kokkos = [&](const Functor& kernel) {
     detail::launch_by_kokkos<Reduces>(label, policy, kernel, std::forward<Results>(results)...);
   };
@@ -56,7 +54,7 @@ launch_report launch(const std::string& label, const Policy& policy, const Funct
 #if defined(KOKKOS_ENABLE_CUDA) || defined(KOKKOS_ENABLE_HIP)
       if constexpr (chooses_senders<Space>) {
         if (search.kernel.array_count > 0) {
-          detail::launch_on_gpu<Reduces>(label, policy, functor, search, by_kokkos,
+          detail::launch_on_gpu<Reduces>(name(label), policy, functor, search, by_kokkos,
                                          std::forward<Results>(results)...);
           return search.report();
         }

@@ -25,7 +25,7 @@ class planner {
         if (names_tile(i) == is_named) serve(i);
       }
     }
-    if (used_ == 0 && way_.sends == sender::direct && gpu_.has_direct_kernel)
+    if (used_ == 0 && way_.sends == sender::direct && gpu_.has_kernel_for_each)
       plan_.blocks.kind = sender::direct;
     if (plan_.blocks.kind != sender::folded) lay_out_blocks();
   }
@@ -182,8 +182,8 @@ class planner {
     } else {
       plan.run = way_.run;
       plan.step = std::int64_t{plan.threads} * plan.run;
-      plan.rounds =
-          static_cast<int>(enough_for(plan.step << 22));  // AMD's grids have 2^32 threads.
+      // AMD's grids have 2^32 threads.
+      if (!gpu_.has_kernel_for_each) plan.rounds = static_cast<int>(enough_for(plan.step << 22));
       plan.spacing = plan.step * plan.rounds;
       plan.blocks = static_cast<int>(enough_for(plan.spacing));
     }

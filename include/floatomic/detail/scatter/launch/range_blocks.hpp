@@ -34,19 +34,20 @@ struct block_kernel : block_walk<Points>, adaptor<Functor, Values...> {
 
   template <class Team>
   KOKKOS_FORCEINLINE_FUNCTION void operator()(const Team& team, Values&... values) const {
-    run_floatomic_block(static_cast<const block_walk<Points>&>(*this).plan_of_blocks.kind, team,
-                        values...);
+    run_floatomic_block<false>(static_cast<const block_walk<Points>&>(*this).plan_of_blocks.kind,
+                               team, values...);
   }
 
-  template <class Team>
+  template <bool HasOnePoint, class Team>
   KOKKOS_FORCEINLINE_FUNCTION void run_floatomic_block([[maybe_unused]] sender kind,
                                                        [[maybe_unused]] const Team& team,
                                                        [[maybe_unused]] Values&... values) const {
 #if defined(FLOATOMIC_PASS_GPU)
     const block_walk<Points>& walk = *this;
-    detail::run_block<settings<>>(walk.plan_of_blocks, kind, team, [&](std::int64_t point) {
-      walk.points_of_blocks.call(this->users_functor(), point, values...);
-    });
+    detail::run_block<settings<>, HasOnePoint>(
+        walk.plan_of_blocks, kind, team, [&](std::int64_t point) {
+          walk.points_of_blocks.call(this->users_functor(), point, values...);
+        });
 #endif
   }
 
@@ -91,7 +92,7 @@ struct block_launcher<Kokkos::Cuda, Tag, Kernel, false,
   struct only_for {
     static constexpr unsigned mark = mark_of(Kind);
     static __device__ __forceinline__ void run(const Kernel& kernel, cuda_block block) {
-      kernel.run_floatomic_block(Kind, block);
+      kernel.template run_floatomic_block<Kind != sender::tile>(Kind, block);
     }
   };
   using with_atomics = cuda_launch<Kernel, only_for<sender::direct>>;

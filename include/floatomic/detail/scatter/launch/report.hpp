@@ -127,16 +127,17 @@ class reported_call {
   }
 
   static void print() {
-    std::fprintf(stderr, "floatomic: %-29s %8s  %-14s %10s %10s %9s  %s\n", "kernel", "calls",
-                 "method", "ms", "direct, ms", "MiB", "what stood in the way");
+    std::fputs("floatomic:  calls  method                 ms  direct, ms       MiB  kernel\n",
+               stderr);
     for (const auto* entry = kernel_records.first; entry != nullptr; entry = entry->next) {
       const kernel_record& one = entry->value;
       char direct[16] = "-";
       if (one.direct_seconds > 0)
         std::snprintf(direct, sizeof(direct), "%.3g", 1e3 * one.direct_seconds);
-      std::fprintf(stderr, "%-40s %8lld  %-14s %10.3g %10s %9.1f  %s\n", entry->label.c_str(),
-                   one.calls, one.method, 1e3 * one.seconds(), direct,
-                   static_cast<double>(one.bytes) / tuning::mebibyte, one.obstacle);
+      std::fprintf(stderr, "%17lld  %-14s %10.3g %11s %9.1f  %s\n", one.calls, one.method,
+                   1e3 * one.seconds(), direct, static_cast<double>(one.bytes) / tuning::mebibyte,
+                   entry->label.c_str());
+      if (*one.obstacle != '\0') std::fprintf(stderr, "%19s^ %s\n", "", one.obstacle);
     }
   }
 

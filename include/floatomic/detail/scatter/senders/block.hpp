@@ -67,7 +67,8 @@ FLOATOMIC_INLINED void with_senders(const block_plan& plan, sender kind, const T
 }
 
 // For a block of whole warps that runs a range. Calls `visit(point)` for this thread's points.
-template <class S, class Team, class Visit>
+// If it is known to have only one, the lack of a loop saves the kernel many registers.
+template <class S, bool HasOnePoint = false, class Team, class Visit>
 FLOATOMIC_INLINED void run_block(const block_plan& plan, sender kind, const Team& team,
                                  Visit visit) {
   using P = active_primitives<S>;
@@ -75,11 +76,12 @@ FLOATOMIC_INLINED void run_block(const block_plan& plan, sender kind, const Team
     std::int64_t point =
         team.league_rank() * plan.spacing + std::int64_t{P::thread_in_block()} * plan.run;
     FLOATOMIC_KEEP_ROLLED
-    for (int left = plan.rounds * plan.run; left > 0;) {
+    for (int left = plan.rounds * plan.run; HasOnePoint || left > 0;) {
       if (point < plan.points) visit(point);
       point += (--left & (plan.run - 1)) != 0 ? 1 : plan.step - (plan.run - 1);
       // Or lanes whose points take less time would run ahead for good.
       P::lanes::sync(~typename P::lanes::mask{0});
+      if (HasOnePoint) break;
     }
   });
 }

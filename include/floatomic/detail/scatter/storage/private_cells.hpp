@@ -4,12 +4,12 @@
 #include <floatomic/detail/scatter/host_method.hpp>
 #include <floatomic/detail/scatter/senders/binned_cells.hpp>
 #include <floatomic/detail/scatter/storage/copy_pool.hpp>
+#include <floatomic/detail/scatter/storage/pooled_memory.hpp>
 #include <floatomic/detail/scatter/storage/totals.hpp>
 
 #include <cstddef>
 #include <cstdint>
 #include <memory>
-#include <string>
 
 // Cells that the library owns, and that nobody reads before they are finished into a View: one
 // shared array, or a copy for each host thread. Cells that can spill have both.
@@ -56,9 +56,8 @@ class private_cells {
 
   // With no `copies`, it has the shared array. The cells are blank once `space` gets that far.
   template <class Space>
-  private_cells(const Space& space, [[maybe_unused]] const std::string& label,
-                const detail::shape<Rank>& extents, packing order, [[maybe_unused]] int copies,
-                [[maybe_unused]] bool is_sparse = false)
+  private_cells(const Space& space, const detail::shape<Rank>& extents, packing order,
+                [[maybe_unused]] int copies, [[maybe_unused]] bool is_sparse = false)
       : order_(order) {
     to_.shape = extents.packed(order);
     const std::int64_t count = to_.shape.size();
@@ -74,10 +73,8 @@ class private_cells {
       }
       words_.data = reinterpret_cast<word*>(host_memory_.data());
     } else {
-      const auto view = std::make_shared<Kokkos::View<char*, typename Space::memory_space>>(
-          Kokkos::view_alloc(space, Kokkos::WithoutInitializing, label), bytes);
-      words_.data = reinterpret_cast<word*>(view->data());
-      gpu_memory_ = {view, words_.data};
+      gpu_memory_ = detail::lasting_memory(space, bytes);
+      words_.data = reinterpret_cast<word*>(gpu_memory_.get());
     }
     to_.cells =
         Accumulator::over(words_.data, count, is_coarse_space<typename Space::memory_space>);
@@ -194,7 +191,7 @@ class private_cells {
   packing order_;
   cell_array<word, 1> words_;
   reserved_memory host_memory_;
-  std::shared_ptr<word> gpu_memory_;
+  std::shared_ptr<char> gpu_memory_;
   leased_copies lease_;
   mutable std::int64_t touched_cells_ = 0;
 };

@@ -21,8 +21,7 @@ struct shared_state : any_host_object, private_cells<Accumulator, Rank>, Extra {
   shared_state(const Space& space, const std::string& its_label, const shape<Rank>& extents,
                packing order)
       : private_cells<Accumulator, Rank>(
-            space, its_label, extents, order,
-            runs_on_host<Space> ? detail::count_threads(space).expected : 0),
+            space, extents, order, runs_on_host<Space> ? detail::count_threads(space).expected : 0),
         label(its_label) {}
 
   std::string label;

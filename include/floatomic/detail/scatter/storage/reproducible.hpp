@@ -7,6 +7,7 @@
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <string>
 #include <type_traits>
 #include <utility>
@@ -25,6 +26,7 @@ inline std::string new_subview_label(const std::string& label) {
 }
 
 struct record_state {
+  std::shared_ptr<char> record;
   bool has_delivered = false;
   std::string subview_label;
 };
@@ -101,7 +103,7 @@ class reproducible : public private_storage<reproducible<View>, Accumulator, Vie
 
   template <class Other>
   KOKKOS_FUNCTION reproducible(const reproducible<Other>& other)
-      : base(other), origin_(other.origin_), record_(other.record_) {}
+      : base(other), origin_(other.origin_) {}
 
   static reproducible over(const space_type& space, const View& view) {
     reproducible made =
@@ -150,11 +152,11 @@ class reproducible : public private_storage<reproducible<View>, Accumulator, Vie
     }
     detail::note_instance(space);
     const bool is_first = delivers && !std::exchange(cells_->has_delivered, true);
-    if (is_first) detail::fill_cells(space, array{record_.data(), to_.shape}, zero());
+    if (is_first) detail::fill_cells(space, array{record(), to_.shape}, zero());
     cells_->for_each_total(
         space, "floatomic::scatter::contribute",
         finish_and_record<Accumulator, rank>{detail::finishing(*cells_, into),
-                                             delivers ? record_.data() : nullptr, is_first});
+                                             delivers ? record() : nullptr, is_first});
     if (delivers) cells_->clear(space, false);
     space.fence();
   }
@@ -179,9 +181,8 @@ class reproducible : public private_storage<reproducible<View>, Accumulator, Vie
   friend base;
 
   void start(const space_type& space) {
-    record_ =
-        decltype(record_)(Kokkos::view_alloc(space, Kokkos::WithoutInitializing, cells_->label),
-                          static_cast<std::size_t>(to_.shape.size()));
+    const auto bytes = static_cast<std::size_t>(to_.shape.size()) * sizeof(T);
+    cells_->record = detail::lasting_memory(space, bytes);
     cells_->subview_label = detail::new_subview_label(cells_->label);
   }
 
@@ -194,6 +195,8 @@ class reproducible : public private_storage<reproducible<View>, Accumulator, Vie
                                         static_cast<unsigned>(totals.status(space) & sum_errors)});
     space.fence();
   }
+
+  T* record() const { return reinterpret_cast<T*>(cells_->record.get()); }
 
   static T zero() { return detail::from_bytes<T>(char{0}); }
 
@@ -208,13 +211,12 @@ class reproducible : public private_storage<reproducible<View>, Accumulator, Vie
       detail::for_each_position(
           space, "floatomic::scatter::copy", to_.shape.size(),
           add_record<Accumulator, rank>{
-              record_.data(), totals.cells.data, {to_.shape, cells_->order(), totals.shape()}});
+              record(), totals.cells.data, {to_.shape, cells_->order(), totals.shape()}});
     }
     return totals;
   }
 
   View origin_;
-  Kokkos::View<T*, typename View::memory_space> record_;
 };
 
 }  // namespace detail
