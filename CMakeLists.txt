@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(floatomic VERSION 0.2.0 LANGUAGES CXX
+project(floatomic VERSION 0.3.0 LANGUAGES CXX
         DESCRIPTION "Fast atomics and scatters for Kokkos, with defined answers")
 
 set(FLOATOMIC_BACKEND AUTO CACHE STRING "The default back end: AUTO, CUDA, PTX, HIP, SYCL or CAS")

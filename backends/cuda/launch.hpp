@@ -53,10 +53,14 @@ struct cuda_launch {
 
   static void run(const Kernel& kernel, cudaStream_t stream, int blocks, int threads,
                   std::size_t scratch_bytes, std::size_t most_scratch_bytes) {
-    // Always the most, so that calls from several host threads cannot undo each other's request.
-    check(cudaFuncSetAttribute(run_cuda_block<Kernel, Runner>,
-                               cudaFuncAttributeMaxDynamicSharedMemorySize,
-                               static_cast<int>(most_scratch_bytes)));
+    // Any kernel may have so much. Past that it asks for the most, so that calls from several host
+    // threads cannot undo each other's request.
+    constexpr std::size_t unasked_bytes = 16 << 10;
+    if (scratch_bytes > unasked_bytes) {
+      check(cudaFuncSetAttribute(run_cuda_block<Kernel, Runner>,
+                                 cudaFuncAttributeMaxDynamicSharedMemorySize,
+                                 static_cast<int>(most_scratch_bytes)));
+    }
     void* arguments[] = {const_cast<Kernel*>(&kernel), &blocks};
     const dim3 grid((static_cast<unsigned>(blocks) + Runner::mark - 1) / Runner::mark, 1,
                     Runner::mark);

@@ -224,7 +224,7 @@ std::vector<double> forces_with_lists_from(int first) {
   const Kokkos::View<double*> force("force", atoms);
 
   auto sums = floatomic::create_scatter_view<floatomic::ScatterReproducible>(force);
-  Kokkos::parallel_for(
+  floatomic::parallel_for(
       "force", atoms, KOKKOS_LAMBDA(int i) {
         const auto f = sums.access();
         floatomic::local_sum<double> own;
