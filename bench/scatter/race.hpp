@@ -78,7 +78,7 @@ struct kokkos_atomics {
   }
 };
 
-constexpr int first_calls = 20;
+constexpr int first_calls = 20, first_calls_on_host = 3;
 
 // Makes the trials of one problem. They keep it alive.
 template <class Kernel>
@@ -97,12 +97,12 @@ class entrants {
   // Only the runs are timed, but the memory of both counts. One that tunes itself gets some runs
   // for that.
   template <class Prepare>
-  trial by(const char* name, Prepare prepare, bool is_tuned = false) const {
+  trial by(const char* name, Prepare prepare, int tuning_calls = 0) const {
     const auto meter = std::make_shared<memory_meter>();
     std::function<void()> once;
     meter->watch([&] {
       once = prepare(problem_->kernel, problem_->target);
-      for (int call = 0; on_gpu && is_tuned && call < first_calls; ++call) seconds_of(once);
+      for (int call = 0; call < tuning_calls; ++call) seconds_of(once);
     });
     const auto run = [p = problem_, meter, once] {
       double seconds = 0;
@@ -128,7 +128,7 @@ class entrants {
             floatomic::parallel_scatter(label, policy_of(kernel), kernel, target);
           };
         },
-        true);
+        on_gpu ? first_calls : first_calls_on_host);
   }
 
   trial by_atomic_view() const {
@@ -167,7 +167,7 @@ class entrants {
             scatter.contribute_into(view);
           };
         },
-        is_tuned);
+        on_gpu && is_tuned ? first_calls : 0);
   }
 
   // The mean of a kernel's first calls, with all their trials.

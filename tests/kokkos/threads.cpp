@@ -240,23 +240,24 @@ TEST(KeptAccessor, StaysGoodAcrossAReset) {
 }
 
 TEST_P(Threads, AKeptTargetTriesAtomicsWhereCopiesAreCostly) {
-  constexpr int size = 1 << 20, calls = size / 4;
-  const host_cells many("many", size);
-  const HostSum target(many);
-  const auto scatter_with = [&, instance = OpenMP(6)](int step) {
-    return fa::parallel_scatter(
-        Kokkos::RangePolicy<OpenMP>(instance, 0, calls),
-        [=](int i, const HostSum::accessor& out) { out(i * step % size) += 1; }, target);
-  };
-  constexpr int banded = 1, everywhere = 521;
-  EXPECT_EQ(scatter_with(banded), fa::scatter_method::private_copies);
-  EXPECT_EQ(scatter_with(banded), fa::scatter_method::private_copies);
-  // The third call of a round is the trial of atomics.
-  EXPECT_EQ(scatter_with(everywhere), fa::scatter_method::atomics);
-  scatter_with(everywhere);
-  std::vector<double> expected(size);
-  for (std::size_t i = 0; i < calls; ++i) expected[i] += 2, expected[i * everywhere % size] += 2;
-  EXPECT_TRUE(same_bits(download(many), expected));
+  using method = fa::scatter_method;
+  constexpr int size = 1 << 20, calls = size / 2;
+  for (const int reached : {size, 1000}) {
+    const host_cells many("many", size);
+    const HostSum target(many);
+    const auto scatter = [&, instance = OpenMP(6)] {
+      return fa::parallel_scatter(
+          Kokkos::RangePolicy<OpenMP>(instance, 0, calls),
+          [=](int i, const HostSum::accessor& out) { out(i * 521 % reached) += 1; }, target);
+    };
+    EXPECT_EQ(scatter(), method::private_copies);
+    EXPECT_EQ(scatter(), method::private_copies);
+    EXPECT_EQ(scatter(), reached == size ? method::atomics : method::private_copies);
+    scatter();
+    std::vector<double> expected(size);
+    for (int i = 0; i < calls; ++i) expected[static_cast<std::size_t>(i * 521 % reached)] += 4;
+    EXPECT_TRUE(same_bits(download(many), expected));
+  }
 }
 
 }  // namespace kokkos_test

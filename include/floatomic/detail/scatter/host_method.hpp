@@ -24,7 +24,8 @@ struct host_trials {
   int calls = 0;
   double by_copies = 0, by_atomics = 0;  // The seconds of the last call with each.
 
-  bool favour_copies() const { return calls < 2 || (calls > 2 && by_copies <= by_atomics); }
+  bool try_atomics() const { return calls == 2; }
+  bool favour_copies() const { return calls < 2 || (!try_atomics() && by_copies <= by_atomics); }
 
   void record(bool had_copies, double seconds) {
     calls = (calls + 1) % tuning::host::calls_in_a_round;

@@ -185,7 +185,7 @@ class basic_target : public target_tag {
                                         facts().bytes() <= options.memory_bound;
         if (are_floats_allowed) return use_cells(0);
       }
-      lease_.kept().cells.reset();  // The pool keeps them for a while, should the trial lose.
+      if (!lease_.kept().trials.try_atomics()) lease_.kept().cells.reset();
     }
 
     void use_cells(int copies) {
