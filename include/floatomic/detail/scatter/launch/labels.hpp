@@ -21,8 +21,7 @@ inline std::string readable_name(const std::type_info& type) {
 
 // As in Kokkos, a kernel with no label goes by its functor and its tag.
 template <class Functor, class Tag>
-const std::string& name_of(const std::string& label) {
-  if (!label.empty()) return label;
+const std::string& name_of_kernel() {
   static const auto* const name =
       new std::string(readable_name(typeid(Functor)) +
                       (std::is_void_v<Tag> ? "" : "/" + readable_name(typeid(Tag))));

@@ -38,10 +38,11 @@ template <bool Reduces, class Policy, class Functor, class... Results>
 launch_report launch(const std::string& label, const Policy& policy, const Functor& functor,
                      Results&&... results) {
   using Space = typename Policy::execution_space;
-  const auto name = detail::name_of<Functor, typename Policy::work_tag>;
+  const auto name = [&]() -> const std::string& {
+    return label.empty() ? detail::name_of_kernel<Functor, typename Policy::work_tag>() : label;
+  };
   const std::unique_ptr<launch_in_report<Space>> reported(
-      reported_call::start() ? launch_in_report<Space>::open(name(label), policy.space())
-                             : nullptr);
+      reported_call::start() ? launch_in_report<Space>::open(name(), policy.space()) : nullptr);
   const auto by_kokkos = [&](const Functor& kernel) {
     detail::launch_by_kokkos<Reduces>(label, policy, kernel, std::forward<Results>(results)...);
   };
@@ -54,7 +55,7 @@ launch_report launch(const std::string& label, const Policy& policy, const Funct
 #if defined(KOKKOS_ENABLE_CUDA) || defined(KOKKOS_ENABLE_HIP)
       if constexpr (chooses_senders<Space>) {
         if (search.kernel.array_count > 0) {
-          detail::launch_on_gpu<Reduces>(name(label), policy, functor, search, by_kokkos,
+          detail::launch_on_gpu<Reduces>(name(), policy, functor, search, by_kokkos,
                                          std::forward<Results>(results)...);
           return search.report();
         }

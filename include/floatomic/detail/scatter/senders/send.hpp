@@ -93,7 +93,10 @@ FLOATOMIC_INLINED void cut_and_send(std::uint32_t word, binned_cells<S> cells, s
   if constexpr (Kind == sender::queue) {
     queue<queued_digits<S>, S>::add(word, {cells.words, cells.count},
                                     pair != nullptr ? detail::low_word_of(pair) + 1 : 0, digits);
-  } else if (Kind != sender::tile || !tile<tile_pair<S>, S>::add(word, pair, digits)) {
+  } else {
+    if constexpr (Kind == sender::tile) {
+      if (tile<tile_pair<S>, S>::add(word, pair, digits)) return;
+    }
     detail::add_with_mate<Kind == sender::folded>(cells, pair, digits);
   }
 }
