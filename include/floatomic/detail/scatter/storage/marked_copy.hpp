@@ -191,9 +191,7 @@ class marked_copy {
       const std::size_t first = region * region_bytes / piece_bytes;
       const std::size_t count =
           std::min(region_bytes / piece_bytes + 1, layout_->mark_count() - first);
-      const piece_mark* const marks = marks_of(0) + first;
-      const auto is_marked = [](piece_mark mark) { return mark != piece_mark::untouched; };
-      held += ages()[region] != 0 || std::any_of(marks, marks + count, is_marked) ? 1 : 0;
+      held += ages()[region] != 0 || !are_zeros(marks_of(0) + first, count) ? 1 : 0;
     }
     return std::max<std::size_t>(held, header().huge_regions) * region_bytes;
   }
@@ -227,8 +225,13 @@ class marked_copy {
     const char* const first = memory_ + layout_->bytes_of(piece * piece_cells);
     const std::size_t bytes = layout_->bytes_of(
         std::min<std::int64_t>(piece_cells, layout_->cells - piece * piece_cells));
-    return layout_->format.empty != nullptr || *first != 0 ||
-           std::memcmp(first, first + 1, bytes - 1) != 0;
+    return layout_->format.empty != nullptr || !are_zeros(first, bytes);
+  }
+
+  // Comparing each byte with the next lets the C library's vector code do the work.
+  static bool are_zeros(const void* start, std::size_t bytes) {
+    const auto* const first = static_cast<const char*>(start);
+    return *first == 0 && std::memcmp(first, first + 1, bytes - 1) == 0;
   }
 
   void empty(std::int64_t begin, std::int64_t end) const {
