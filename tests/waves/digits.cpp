@@ -117,6 +117,19 @@ TEST(Digits, ReachBinnedCellsOnceWhileTheBinsRise) {
   expect_serial_sums<float, amd_64>();
 }
 
+// A word holds some 256 of the largest digits.
+TEST(Digits, ThatMakeAWordWrapAreKept) {
+  for (const double term : {65535.1, -65535.1}) {
+    binned_array<double, fa::detail::settings<interrupted<sm_90>>> array;
+    std::mt19937_64 random;
+    for (int round = 0; round < 32; ++round) {
+      run_wave(bit(32) - 1, round % 2 == 0 ? meeting::together : meeting::split, random,
+               [&](int) { array.add(1, term); });
+    }
+    EXPECT_EQ(array.value(1), 1024 * term);
+  }
+}
+
 TEST(Digits, OfLanesOnOneCellAreFolded) {
   binned_array<double, fa::detail::settings<interrupted<sm_90>>> array;
   std::mt19937_64 random;
