@@ -100,8 +100,9 @@ class tile_pair {
     if (lower != 0)
       add_high(1, lower + P::add_scratch(halves_ + 2, static_cast<std::uint32_t>(lower)), amounts,
                olds);
-    if (__builtin_expect(
-            detail::wraps(olds.at[0], amounts.at[0]) | detail::wraps(olds.at[1], amounts.at[1]), 0))
+    bool has_wrapped = detail::wraps(olds.at[0], amounts.at[0]);
+    has_wrapped |= detail::wraps(olds.at[1], amounts.at[1]);
+    if (__builtin_expect(has_wrapped, 0))
       cells::in(*target.array)
           .template keep_invariants<2>({{target.cell->at, target.cell->at + 1}}, amounts, olds);
   }
