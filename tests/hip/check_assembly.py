@@ -174,7 +174,7 @@ def main() -> int:
 
     report = [f"{probe} {fault}" for i, probe in enumerate(PROBES)
               for fault in faults(probe, kernels[str(i)], target, is_unsafe(probe))]
-    tile = "".join(re.findall(r"^(?:senders|\w+11add_to_tileI\w+):(.*?)^\.Lfunc_end", assembly,
+    tile = "".join(re.findall(r"^(?:senders|\w+11add_to_tile\w+):(.*?)^\.Lfunc_end", assembly,
                               re.M | re.S))
     report += [f"the tile has no {word}" for word in ("ds_cmpst", "ds_add_rtn_u32")
                if word not in tile]
