@@ -4,8 +4,9 @@
 #include "column_stats/kernels.hpp"
 
 #include <algorithm>
-#include <array>
 #include <cstdio>
+#include <numeric>
+#include <vector>
 
 // The same kernel on Kokkos' own atomics, and a clock to compare the two.
 namespace column_stats {
@@ -58,18 +59,40 @@ struct timing {
   double on_kokkos, on_floatomic;
 };
 
+// Kokkos takes a lock for the argmax, which can make a single run long if a column is crowded.
+class series {
+ public:
+  template <class Measure>
+  void add_unless_long(const Measure& measure) {
+    constexpr double enough_seconds = 1;
+    if (std::accumulate(seconds_.begin(), seconds_.end(), 0.0) < enough_seconds)
+      seconds_.push_back(measure());
+  }
+
+  double median() {
+    std::sort(seconds_.begin(), seconds_.end());
+    return seconds_[seconds_.size() / 2];
+  }
+
+ private:
+  std::vector<double> seconds_;
+};
+
 // The two take turns, and each gets its median. The columns end with floatomic's result.
 template <class Value>
 timing race(const entries<Value>& a, const columns<Value>& out) {
-  constexpr std::size_t runs = 25;  // On a GPU, floatomic tries its methods in the first dozen.
-  std::array<double, runs> kokkos{}, ours{};
-  for (std::size_t run = 0; run < runs; ++run) {
-    kokkos[run] = seconds_of(scatter_on_kokkos<Value>, a, out);
-    ours[run] = seconds_of(scatter<Kokkos::Experimental::ScatterSum, Value>, a, out);
+  constexpr int runs = 25;  // On a GPU, floatomic tries its methods in the first dozen.
+  const auto on_kokkos = [&] { return seconds_of(scatter_on_kokkos<Value>, a, out); };
+  const auto on_floatomic = [&] {
+    return seconds_of(scatter<Kokkos::Experimental::ScatterSum, Value>, a, out);
+  };
+  series kokkos, ours;
+  for (int run = 0; run < runs; ++run) {
+    kokkos.add_unless_long(on_kokkos);
+    ours.add_unless_long(on_floatomic);
   }
-  std::sort(kokkos.begin(), kokkos.end());
-  std::sort(ours.begin(), ours.end());
-  return {kokkos[runs / 2], ours[runs / 2]};
+  on_floatomic();
+  return {kokkos.median(), ours.median()};
 }
 
 inline void print(timing seconds) {

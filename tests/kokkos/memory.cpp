@@ -394,6 +394,10 @@ int main(int argc, char** argv) {
 #if defined(HAS_GPU_RUNTIME)
   if (!gpu::is_present()) return std::puts("Skipped: no GPU is present."), 77;
 #endif
+#if defined(KOKKOS_ENABLE_OPENMP)
+  // The allowances here are for a few threads. Tests of many name their own instances.
+  omp_set_num_threads(std::min(omp_get_max_threads(), 8));
+#endif
   Kokkos::initialize();
   Kokkos::Tools::Experimental::set_allocate_data_callback(kokkos_test::count_shown<1>);
   Kokkos::Tools::Experimental::set_deallocate_data_callback(kokkos_test::count_shown<-1>);
