@@ -90,8 +90,8 @@ void launch_on_gpu(const std::string& label, const Policy& policy, const Functor
   } else {
     using kernel = block_kernel<Functor, numbered_type<Policy>, value_in<Results>...>;
     using launcher = block_launcher<Space, typename Policy::work_tag, kernel, Reduces>;
-    constexpr std::int64_t most_points = std::int64_t{1}
-                                         << 36;  // The blocks are counted in an int.
+    // The blocks are counted in an int.
+    constexpr std::int64_t most_points = std::int64_t{1} << 36;
     if (0 < facts.points && facts.points <= most_points && detail::leaves_blocks_open(policy))
       facts.gpu = launcher::facts(space);
     tune(launcher::loads_early, [&](const Functor& planned) {
