@@ -8,41 +8,53 @@
 #include <numeric>
 #include <vector>
 
-// The same kernel on Kokkos' own atomics, and a clock to compare the two.
+// The same statistics by Kokkos alone, and a clock to compare the two.
 namespace column_stats {
 
-template <class Value>
-struct columns_on_kokkos : columns<Value> {
-  KOKKOS_FUNCTION void include([[maybe_unused]] int row, int column, Value x) const {
-    Kokkos::atomic_add(&this->sum(column), x);
-    if constexpr (is_real<Value>) {
-      Kokkos::atomic_fetch_min(&this->min(column), x);
-      if constexpr (has_argmax<Value>()) {
-        raise(&this->max(column), peak<Value>{x, row});
-      } else {
-        Kokkos::atomic_fetch_max(&this->max(column).value, x);
-      }
-    }
-  }
+// Where its atomics are not plain code, Kokkos would take a lock for a double with its row. A
+// second pass for the rows is far quicker.
+template <class Real>
+constexpr bool finds_rows_later =
+    std::is_same_v<policy, floatomic::policy<>> && sizeof(peak<Real>) > 8;
 
-  template <class Peak>
-  static KOKKOS_FUNCTION void raise(Peak* cell, Peak x) {
+template <class Real>
+KOKKOS_FUNCTION void update_extremes_on_kokkos(const columns<Real>& out, [[maybe_unused]] int row,
+                                               int column, Real x) {
+  Kokkos::atomic_fetch_min(&out.min(column), x);
+  peak<Real>& best = out.max(column);
+  if constexpr (finds_rows_later<Real> || !has_argmax<Real>()) {
+    Kokkos::atomic_fetch_max(&best.value, x);
+  } else {
 #if defined(KOKKOS_ENABLE_SERIAL_ATOMICS)
-    if (x > *cell) *cell = x;  // Kokkos 3.4 has no atomic max of a struct. It would be this.
+    // Kokkos 3.4 has no atomic max of a struct. It would be this.
+    if (peak<Real>{x, row} > best) best = {x, row};
 #elif KOKKOS_VERSION < 30700
-    floatomic::atomic_max(cell, x);
+    floatomic::atomic_max(&best, {x, row});
 #else
-    Kokkos::atomic_fetch_max(cell, x);
+    Kokkos::atomic_fetch_max(&best, peak<Real>{x, row});
 #endif
   }
-};
+}
+
+template <class Real>
+KOKKOS_FUNCTION void update_extremes_on_kokkos(const columns<Kokkos::complex<Real>>& /*out*/,
+                                               int /*row*/, int /*column*/,
+                                               Kokkos::complex<Real> /*x*/) {}
 
 template <class Value>
-void scatter_on_kokkos(const entries<Value>& a, const columns<Value>& stats) {
-  const columns_on_kokkos<Value> out{stats};
+void scatter_on_kokkos(const entries<Value>& a, const columns<Value>& out) {
+  Kokkos::View<Value*> sum = out.sum;
+  const auto sums = Kokkos::Experimental::create_scatter_view(sum);
   Kokkos::parallel_for(
-      "column_stats::baseline", a.value.size(),
-      KOKKOS_LAMBDA(std::size_t i) { out.include(a.row(i), a.column(i), a.value(i)); });
+      "column_stats::baseline", a.value.size(), KOKKOS_LAMBDA(std::size_t i) {
+        sums.access()(a.column(i)) += a.value(i);
+        update_extremes_on_kokkos(out, a.row(i), a.column(i), a.value(i));
+      });
+  Kokkos::Experimental::contribute(sum, sums);
+  if constexpr (is_real<Value>) {
+    // Where floatomic has no argmax either, neither side is timed with this pass.
+    if (finds_rows_later<Value>) find_rows<true>(a, out);
+  }
 }
 
 template <class Value, class Scatter>
@@ -59,7 +71,7 @@ struct timing {
   double on_kokkos, on_floatomic;
 };
 
-// Kokkos takes a lock for the argmax, which can make a single run long if a column is crowded.
+// Kokkos' lock for a complex number can make a single run long if a column is crowded.
 class series {
  public:
   template <class Measure>
@@ -96,7 +108,7 @@ timing race(const entries<Value>& a, const columns<Value>& out) {
 }
 
 inline void print(timing seconds) {
-  std::printf("scatter   %.3g ms with floatomic, %.3g ms with Kokkos::atomic_*: ",
+  std::printf("scatter   %.3g ms with floatomic, %.3g ms with Kokkos alone: ",
               seconds.on_floatomic * 1e3, seconds.on_kokkos * 1e3);
   const auto [least, most] = std::minmax(seconds.on_kokkos, seconds.on_floatomic);
   if (most < 1e-5) {

@@ -89,13 +89,15 @@ void scatter(const entries<Value>& a, const columns<Value>& out) {
   floatomic::contribute(out.sum, sums);
 }
 
-// What an argmax saves: a second pass that looks for the rows of the maxima.
-template <class Real>
-void find_missing_rows(const entries<Real>& a, const columns<Real>& out) {
+// What an argmax saves: a second pass that looks for the rows of the maxima. It runs only on the
+// processors that have one, or only on the others.
+template <bool WhereThereIsAnArgmax, class Real>
+void find_rows(const entries<Real>& a, const columns<Real>& out) {
   Kokkos::parallel_for(
       "column_stats::rows", a.value.size(), KOKKOS_LAMBDA(std::size_t i) {
         peak<Real>& best = out.max(a.column(i));
-        if (!has_argmax<Real>() && peak<Real>{a.value(i), 0} == peak<Real>{best.value, 0}) {
+        if (has_argmax<Real>() == WhereThereIsAnArgmax &&
+            peak<Real>{a.value(i), 0} == peak<Real>{best.value, 0}) {
           Kokkos::atomic_fetch_min(&best.index, a.row(i));
         }
       });

@@ -25,7 +25,7 @@ void analyse(const matrix::sparse_matrix& m, const options& given) {
     reset(stats);
     scatter<floatomic::ScatterReproducible>(a, stats);
   }
-  if constexpr (is_real<Value>) find_missing_rows(a, stats);
+  if constexpr (is_real<Value>) find_rows<false>(a, stats);
   const Value sum =
       given.reproducible ? total<floatomic::exact_sum<Value>>(a).value() : total<Value>(a);
   std::optional<pending_file> csv;

@@ -156,7 +156,7 @@ class ColumnStats(unittest.TestCase):
 
     def test_summary_of_a_generated_matrix(self):
         result = subprocess.run([PROGRAM], capture_output=True, text=True, timeout=100)
-        self.assertRegex(result.stdout, r"(?s)entries.*sum.*min.*max.*back end.*Kokkos::atomic_")
+        self.assertRegex(result.stdout, r"(?s)entries.*sum.*min.*max.*back end.*Kokkos alone")
         self.assertRegex(result.stdout, r"ms with .*: (they are level|\w+ is [1-9][\d.]+ times as)")
 
 
