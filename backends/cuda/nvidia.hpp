@@ -1,11 +1,12 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 #pragma once
 
-#include <floatomic/backends/cuda/backoff.hpp>
-#include <floatomic/backends/cuda/warp.hpp>
 #include <floatomic/detail/base/primitives.hpp>
 
 #if defined(FLOATOMIC_PASS_NVIDIA)
+#include <floatomic/backends/cuda/backoff.hpp>
+#include <floatomic/backends/cuda/warp.hpp>
+
 namespace floatomic::detail {
 
 #if defined(__NVCC__)

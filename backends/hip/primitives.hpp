@@ -1,11 +1,12 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 #pragma once
 
-#include <floatomic/backends/hip/global_add.hpp>
-#include <floatomic/backends/hip/wave.hpp>
 #include <floatomic/detail/base/primitives.hpp>
 
 #if defined(FLOATOMIC_PASS_AMD)
+#include <floatomic/backends/hip/global_add.hpp>
+#include <floatomic/backends/hip/wave.hpp>
+
 namespace floatomic::detail {
 
 // Before the MI300 and gfx12, float add, integer min and max and the bitwise instructions do

@@ -181,9 +181,7 @@ void expect_no_change() {
 
 TEST(NeutralValues, ChangeNoCell) {
   expect_no_change<add_op, plain>();
-  expect_no_change<sub_op, plain>();
   expect_no_change<mul_op, plain>();
-  expect_no_change<div_op, plain>();
   expect_no_change<min_op, plain>();
   expect_no_change<max_op, plain>();
   expect_no_change<min_op, strict>();
@@ -191,7 +189,7 @@ TEST(NeutralValues, ChangeNoCell) {
   EXPECT_EQ((neutral<mul_op, plain, std::complex<double>>()), 1.0);
   EXPECT_EQ((neutral<min_op, plain, std::int8_t>()), 127);
   EXPECT_EQ((neutral<max_op, plain, std::uint64_t>()), 0U);
-  EXPECT_EQ((neutral<div_op, plain, int>()), 1);
+  EXPECT_EQ((neutral<mul_op, plain, int>()), 1);
 }
 
 TEST(NeutralValues, AreKnownByEveryMemberAndNoPadding) {

@@ -4,6 +4,7 @@
 #include "waves/wave.hpp"
 
 #include <floatomic/atomic.hpp>
+#include <floatomic/detail/atomic/update/global_add.hpp>
 
 #include <gtest/gtest.h>
 

@@ -44,16 +44,6 @@ struct compose_op {
   }
 };
 
-struct add_each_op {
-  static constexpr bool selects = false;
-
-  template <class S, int Count>
-  static bool apply(detail::pack<std::uint64_t, Count>& a, detail::pack<std::uint64_t, Count> b) {
-    for (int i = 0; i < Count; ++i) a.at[i] += b.at[i];
-    return true;
-  }
-};
-
 template <class Op, class T>
 using form = detail::by_value<Op, detail::settings<>, T>;
 
@@ -173,21 +163,24 @@ struct Folding : testing::Test {
     per_lane<detail::pack<std::uint64_t, Count>> values;
     int adds = 0, expected_adds = 0;
     per_lane<std::vector<std::ptrdiff_t>> columns;
+    per_lane<std::uint64_t*> rows{};
     guess(cells.data());
     for (const int lane : lanes) {
-      std::size_t member = 0;
-      for (std::uint64_t& x : values[lane].at) {
-        x = random();
-        expected[cell_of[lane]][member++] += x;
-      }
-      if (group_of(lane, is_matched()).back() == lane) expected_adds += Count;
+      for (std::uint64_t& x : values[lane].at) x = random();
+      // The others only carry.
+      if (group_of(lane, is_matched()).back() != lane) continue;
+      rows[lane] = cells[cell_of[lane]].data();
+      for (int i = 0; i < Count; ++i) expected[cell_of[lane]][i] += values[lane].at[i];
+      expected_adds += Count;
     }
     run_wave(active, meeting::together, random, [&](int lane) {
-      detail::add_transposed<Lanes, form<add_each_op, detail::pack<std::uint64_t, Count>>, when>(
-          cells[cell_of[lane]].data(), values[lane], [&](std::uint64_t* to, std::uint64_t x) {
-            *to += x, ++adds;
-            columns[lane].push_back((to - cells[0].data()) % Count);
-          });
+      const auto add = [&](std::uint64_t* to, std::uint64_t x) {
+        *to += x, ++adds;
+        columns[lane].push_back((to - cells[0].data()) % Count);
+      };
+      detail::meet<Lanes>([&](detail::meeting<Lanes> met) {
+        detail::transpose_and_add(met, rows[lane], values[lane], add);
+      });
     });
     // Each lane of a crew serves one column, so that a row leaves in one instruction.
     for (std::size_t i = 0; i < lanes.size() / Count * Count; ++i) {

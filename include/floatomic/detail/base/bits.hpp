@@ -42,6 +42,17 @@ struct pack {
   Member at[Count];
 };
 
+// row.at[which], with no index that is unknown at compile time: that would move the row to memory.
+template <class Member, int Count>
+FLOATOMIC_FUNCTION Member pick(const pack<Member, Count>& row, int which) {
+  Member picked = row.at[0];
+  for (int i = 1; i < Count; ++i) {
+    const Member candidate = row.at[i];
+    picked = which == i ? candidate : picked;
+  }
+  return picked;
+}
+
 // Overwrites the leading bytes of `to`, as many as both objects have. Both should be locals, as
 // nvcc turns a memcpy of anything else into single bytes.
 template <class To, class From>

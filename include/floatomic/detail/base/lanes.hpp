@@ -39,6 +39,11 @@
 // for no others. AMD's lanes run in step, so those that read a mask together stay together.
 namespace floatomic::detail {
 
+template <class Lanes>
+inline constexpr bool makes_guesses = Lanes::matches;
+template <>
+inline constexpr bool makes_guesses<void> = false;
+
 // Calls `use(mask)` with the lanes that are here. A full warp gets code of its own, since under a
 // constant mask the instructions need no check that the lanes agree on it. Lanes without a match
 // run in step, and have no such checks.

@@ -147,5 +147,11 @@
 #define FLOATOMIC_CALLED_ON_HOST
 #endif
 
+#if defined(__SIZEOF_INT128__) &&                                   \
+    (defined(FLOATOMIC_PASS_HOST) || defined(FLOATOMIC_PASS_AMD) || \
+     (defined(FLOATOMIC_PASS_NVIDIA) && (!defined(__NVCC__) || __CUDACC_VER_MAJOR__ >= 12)))
+#define FLOATOMIC_HAS_INT128
+#endif
+
 // One variable for the whole program, even if its libraries hide their symbols.
 #define FLOATOMIC_ONE_FOR_ALL_LIBRARIES __attribute__((visibility("default"))) inline

@@ -2,12 +2,7 @@
 #pragma once
 
 #include <Kokkos_Core.hpp>
-
-#if defined(KOKKOS_ENABLE_CUDA)
 #include <floatomic/backends/cuda/events.hpp>
-#elif defined(KOKKOS_ENABLE_HIP)
-#include <floatomic/backends/hip/events.hpp>
-#endif
 
 #include <optional>
 
@@ -15,14 +10,12 @@
 namespace floatomic::detail {
 
 #if defined(KOKKOS_ENABLE_CUDA)
-using gpu_events = cuda_events;
 template <class Space>
 auto stream_of(const Space& space) -> decltype(space.cuda_stream()) {
   static_cast<void>(cudaSetDevice(space.cuda_device()));  // As Kokkos does before each call.
   return space.cuda_stream();
 }
 #elif defined(KOKKOS_ENABLE_HIP)
-using gpu_events = hip_events;
 template <class Space>
 auto stream_of(const Space& space) -> decltype(space.hip_stream()) {
   static_cast<void>(hipSetDevice(space.hip_device()));

@@ -12,8 +12,8 @@ namespace floatomic::detail {
 //
 // Idea. The lanes combine their values in registers, and one of them updates the cell with the
 // total.
-//  1. If `When` says so, guess whether enough lanes share cells to be worth it (guess.hpp). If not,
-//     each lane is a group of its own, and nothing more is spent.
+//  1. Guess whether as many lanes share cells as `When` asks for (guess.hpp). If not, each lane is
+//     a group of its own, and nothing more is spent.
 //  2. Meet: read which lanes are here together (meeting.hpp).
 //  3. Sort those into groups by cell, and combine each group's values (gather.hpp).
 //  4. The leader of each group updates the cell. That is the caller's step.
@@ -55,8 +55,7 @@ class lane_fold {
     met_ = {Lanes::active(), Lanes::id()};
     links_.leader = met_.id;
     const cell_key key = detail::key_of(cell);
-    constexpr bool is_hasty = When == folding::always;
-    has_groups_ = detail::gather<Form, is_hasty, Returns>(met_, key, total_, links_);
+    has_groups_ = detail::gather<Form, false, Returns>(met_, key, total_, links_);
   }
 
   // Whether this lane must update the cell, with total().

@@ -121,7 +121,5 @@ template <class Op, class S, class T>
 struct scan_form_of {
   using type = decltype(choose_scan_form<Op, S, T>());
 };
-template <class Op, class S, class T>
-using scan_form = typename scan_form_of<Op, S, T>::type;
 
 }  // namespace floatomic::detail

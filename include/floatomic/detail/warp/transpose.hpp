@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 #pragma once
 
-#include <floatomic/detail/warp/gather.hpp>
+#include <floatomic/detail/warp/meeting.hpp>
 
 // Transposition: adds rows of neighbouring cells in a fraction of the requests to memory.
 //
@@ -25,17 +25,6 @@
 //
 // Cost. A shuffle for each address and for all values but one. It gains nothing on a lone lane.
 namespace floatomic::detail {
-
-// row.at[which], with no index that is unknown at compile time: that would move the row to memory.
-template <class Member, int Count>
-FLOATOMIC_FUNCTION Member pick(const pack<Member, Count>& row, int which) {
-  Member picked = row.at[0];
-  for (int i = 1; i < Count; ++i) {
-    const Member candidate = row.at[i];
-    picked = which == i ? candidate : picked;
-  }
-  return picked;
-}
 
 // A lane without a crew has position 0, and stands in for all its mates.
 template <int Count>
@@ -93,22 +82,6 @@ FLOATOMIC_FUNCTION void transpose_and_add(meeting<Lanes> met, Member* row,
     if (mates_row != nullptr) add(mates_row + column, value);
   }
   met.sync();
-}
-
-// Folds the lanes' rows, and adds the totals.
-template <class Lanes, class Form, folding When, class Member, int Count, class Add>
-FLOATOMIC_FUNCTION void add_transposed(Member* row, pack<Member, Count> values, Add add) {
-  const auto* const whole = reinterpret_cast<pack<Member, Count>*>(row);
-  const bool wants_folding = detail::is_worth_folding<Lanes, When>(whole);
-  detail::meet<Lanes>([&](meeting<Lanes> met) {
-    group_links links{met.nobody(), met.id};
-    // The lanes that met may come from several guesses, and all or none of them must gather.
-    if (When == folding::always || met.any(wants_folding)) {
-      detail::gather<Form, When == folding::always, false>(met, detail::key_of(whole), values,
-                                                           links);
-    }
-    detail::transpose_and_add(met, links.leader == met.id ? row : nullptr, values, add);
-  });
 }
 
 }  // namespace floatomic::detail

@@ -32,8 +32,7 @@ enum class strategy {
   each_member,                     // Each has a plan of its own.
   one_word_if_aligned,             // One CAS loop is cheaper than one for each member.
   one_word_if_aligned_and_global,  // The same, where scratch memory needs no loop.
-  members_together,                // Lanes fold whole structs, and then the members are added.
-  transposed                       // The same, with a few lanes sharing out each struct's members.
+  members_together                 // Lanes fold whole structs, and then the members are added.
 };
 
 // Whether a read of the cell may settle the call.
@@ -46,7 +45,7 @@ enum class reading {
 };
 
 // How many lanes must seem to share cells for folding to be tried.
-enum class folding { never, if_ten_share, if_many_share, if_any_share, always };
+enum class folding { never, if_ten_share, if_many_share, if_any_share };
 
 // What changes the cell.
 enum class writing {
@@ -126,8 +125,8 @@ FLOATOMIC_FUNCTION constexpr writing plan_writing() {
 }
 
 // An integer's instruction is so quick that a read or a fold takes longer, unless the cell is hot.
-FLOATOMIC_FUNCTION constexpr void spare_integer_instruction(update_plan& chosen) {
-  if (chosen.reads != reading::never) chosen.reads = reading::if_hot;
+FLOATOMIC_FUNCTION constexpr void spare_integer_instruction(update_plan& chosen, bool can_guess) {
+  if (chosen.reads != reading::never && can_guess) chosen.reads = reading::if_hot;
   if (chosen.folds != folding::never) chosen.folds = folding::if_ten_share;
   chosen.is_direct_in_scratch = true;
   chosen.has_global_add = false;
@@ -137,7 +136,8 @@ template <class Call, class T>
 FLOATOMIC_FUNCTION constexpr update_plan plan_one_word() {
   using Op = typename Call::operation;
   using S = typename Call::settings;
-  constexpr bool has_lanes = !std::is_void_v<typename Call::primitives::lanes>;
+  using lanes = typename Call::primitives::lanes;
+  constexpr bool has_lanes = !std::is_void_v<lanes>;
   update_plan chosen;
   chosen.takes = strategy::one_word;
   chosen.in_global = plan_writing<Call, T, region::global>();
@@ -148,7 +148,7 @@ FLOATOMIC_FUNCTION constexpr update_plan plan_one_word() {
       (is_extreme<Op::native> || is_bitwise<Op::native>) && !(global_loops && scratch_loops);
   if (S::adapts && Op::selects) {
     // A CAS cannot do without the read, and is bound by memory, so it gains nothing by a survey.
-    const bool surveys = !global_loops && !scratch_loops && !S::in_block;
+    const bool surveys = makes_guesses<lanes> && !global_loops && !scratch_loops && !S::in_block;
     chosen.reads = global_loops && scratch_loops && !has_lanes ? reading::in_cas_loop
                    : surveys                                   ? reading::after_survey
                                                                : reading::first;
@@ -156,15 +156,14 @@ FLOATOMIC_FUNCTION constexpr update_plan plan_one_word() {
   if (S::adapts && has_lanes && Op::template folds<T>) {
     // Lanes that meet in a CAS loop take turns, so there every duplicate counts.
     chosen.folds = global_loops ? folding::if_any_share : folding::if_many_share;
-    if constexpr (has_lanes) {
-      const bool is_one_instruction =
-          chosen.in_global == writing::instruction || chosen.in_global == writing::packed_add;
-      chosen.has_global_add = Op::native == instruction::add && is_one_instruction &&
-                              Call::primitives::lanes::matches && !S::in_block;
-    }
+    const bool is_one_instruction =
+        chosen.in_global == writing::instruction || chosen.in_global == writing::packed_add;
+    chosen.has_global_add = Op::native == instruction::add && is_one_instruction &&
+                            makes_guesses<lanes> && !S::in_block;
   }
   if constexpr (is_integer<T>) {
-    if (has_lanes && !global_loops && !scratch_loops) detail::spare_integer_instruction(chosen);
+    if (has_lanes && !global_loops && !scratch_loops)
+      detail::spare_integer_instruction(chosen, makes_guesses<lanes>);
     // The loops that cannot fold soon stop changing the cell, or only toggle it, and so end without
     // waiting.
     chosen.backs_off = has_lanes && Op::template folds<T>;
@@ -179,12 +178,11 @@ FLOATOMIC_FUNCTION constexpr update_plan plan_members() {
   constexpr bool adds = Op::native == instruction::add;
   update_plan chosen = plan_one_word<Call, member_of<T>>();
   if (adds && !Call::settings::keeps_subnormals &&
-      can_issue<Call, instruction::add, pack<member_of<T>, 2>, region::global>) {
-    chosen.takes = strategy::members_together;
+      can_issue<Call, instruction::add, pack<member_of<T>, 2>, region::global>)
     chosen.in_global = writing::vector_add;
-  } else if (adds && chosen.in_global != writing::cas_loop) {
-    const bool transposes = !Call::returns && chosen.folds != folding::never;
-    chosen.takes = transposes ? strategy::transposed : strategy::members_together;
+  if (adds && chosen.in_global != writing::cas_loop) {
+    chosen.takes = strategy::members_together;
+    chosen.has_global_add = chosen.folds != folding::never && !Call::settings::in_block;
   } else if (!Op::selects && fits_one_word<typename Call::primitives, T>) {
     chosen.takes = chosen.in_scratch == writing::cas_loop
                        ? strategy::one_word_if_aligned

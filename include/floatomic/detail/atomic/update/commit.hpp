@@ -85,4 +85,14 @@ FLOATOMIC_FUNCTION T commit(T* cell, T value, word_of<T> seen = {}) {
   return detail::commit_by<chosen.in_global, Call>(cell, value, seen);
 }
 
+// The same for a cell that is known to lie in global memory.
+template <class Call>
+struct commit_in_global {
+  template <class Number>
+  FLOATOMIC_FUNCTION Number operator()(Number* cell, Number value) const {
+    return detail::commit_by<plan_of<Call, Number>().in_global, Call>(
+        Call::primitives::in_global(cell), value, {});
+  }
+};
+
 }  // namespace floatomic::detail

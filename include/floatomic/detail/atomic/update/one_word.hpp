@@ -3,12 +3,17 @@
 
 #include <floatomic/detail/atomic/update/commit.hpp>
 #include <floatomic/detail/atomic/update/read_first.hpp>
-#include <floatomic/detail/warp/fold.hpp>
 
 namespace floatomic::detail {
 
+// These are in warp/. The host has no lanes, and is spared their headers (see per_member.hpp).
+template <class Lanes, class Form, bool Returns, folding When>
+class lane_fold;
+template <class Op, class S, class T>
+struct scan_form_of;
+
 template <class Call, class T>
-using form_for = scan_form<typename Call::operation, typename Call::settings, T>;
+using form_for = typename scan_form_of<typename Call::operation, typename Call::settings, T>::type;
 
 template <class Call, class T, folding When>
 using fold_for =
@@ -25,12 +30,11 @@ FLOATOMIC_FUNCTION T update_one_word(T* cell, T value) {
     if (!P::is_global(cell)) return detail::commit<Call>(cell, value);
   }
   if constexpr (chosen.reads == reading::if_hot) {
-    if (!detail::may_be_hot<typename P::lanes>(cell)) return detail::commit<Call>(cell, value);
+    if (!P::lanes::looks_hot(cell)) return detail::commit<Call>(cell, value);
   }
 
   [[maybe_unused]] spread cells = spread::unknown;
-  if constexpr (chosen.reads == reading::after_survey)
-    cells = detail::survey<typename P::lanes>(cell);
+  if constexpr (chosen.reads == reading::after_survey) cells = P::lanes::survey(cell);
 
   word_of<T> seen{};
   if constexpr (chosen.reads == reading::in_cas_loop) {

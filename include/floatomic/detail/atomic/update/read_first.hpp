@@ -2,9 +2,7 @@
 #pragma once
 
 #include <floatomic/detail/atomic/meaning/value_kind.hpp>
-#include <floatomic/detail/atomic/update/change.hpp>
-#include <floatomic/detail/atomic/update/word_access.hpp>
-#include <floatomic/detail/warp/meeting.hpp>
+#include <floatomic/detail/atomic/update/cas_loop.hpp>
 
 #include <type_traits>
 
@@ -17,6 +15,9 @@
 // sample of lanes reads for all. On a hot cell, the back end may have the thread wait and read
 // again, as a better value has often arrived by then.
 namespace floatomic::detail {
+
+template <class Lanes>
+struct meeting;  // In warp/meeting.hpp.
 
 // A call that returns what it read may be polling the cell, and a cache could keep an old value for
 // ever. So it reads at its own scope.

@@ -1,10 +1,6 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 #pragma once
 
-#include <floatomic/detail/atomic/plan/plan.hpp>
-#include <floatomic/detail/atomic/update/global_add.hpp>
-#include <floatomic/detail/atomic/update/in_parts.hpp>
-#include <floatomic/detail/atomic/update/one_word.hpp>
 #include <floatomic/detail/atomic/update/per_member.hpp>
 
 #include <type_traits>

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <floatomic/detail/scatter/senders/direct.hpp>
+#include <floatomic/detail/warp/meeting.hpp>
 
 #include <cstdint>
 

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 #pragma once
 
+#include <floatomic/detail/atomic/update/global_add.hpp>
 #include <floatomic/detail/scatter/senders/queue.hpp>
 #include <floatomic/detail/scatter/senders/terms.hpp>
 #include <floatomic/detail/scatter/senders/tile.hpp>

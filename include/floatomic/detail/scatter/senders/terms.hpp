@@ -3,6 +3,7 @@
 
 #include <floatomic/detail/scatter/senders/binned_cells.hpp>
 #include <floatomic/detail/scatter/senders/queue.hpp>
+#include <floatomic/detail/warp/gather.hpp>
 
 #include <cstdint>
 

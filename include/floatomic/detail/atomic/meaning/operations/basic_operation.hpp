@@ -12,7 +12,7 @@ namespace floatomic::detail {
 // Required:
 //   kind kind_of<T>                  how it combines two Ts
 //   bool apply<S>(T& cell, T value)  combines into `cell`; false if there was nothing to change
-//   Number neutral<S, Number>()      the float or integer that changes no cell, if `trusts_neutral`
+//   Number neutral<S, Number>()      the float or integer that changes no cell, if a scatter has it
 struct basic_operation {
   // Whether the result is always one of the two operands, and a cell only ever improves. A value
   // that loses to a read of the cell then needs no write, however old that read is.
