@@ -90,12 +90,12 @@ class entrants {
  public:
   explicit entrants(problem_type p) : problem_(std::make_shared<problem_type>(std::move(p))) {
     floatomic::detail::pooled_copies.free_all();  // Or their memory would count for nobody.
-    floatomic::detail::pooled_memory<space>::free_idle();
+    floatomic::detail::pooled_memory<space>::idle.free_all();
   }
 
   // `prepare(kernel, target)` makes what the contender keeps between runs, and returns one run.
-  // Only the runs are timed, but the memory of both counts. One that tunes itself gets some runs
-  // for that.
+  // Only the runs are timed, but the memory of both counts. One that tunes itself, or has page
+  // faults to get through, gets some runs for that.
   template <class Prepare>
   trial by(const char* name, Prepare prepare, int tuning_calls = 0) const {
     const auto meter = std::make_shared<memory_meter>();
@@ -167,7 +167,9 @@ class entrants {
             scatter.contribute_into(view);
           };
         },
-        on_gpu && is_tuned ? first_calls : 0);
+        !on_gpu    ? 1
+        : is_tuned ? first_calls
+                   : 0);
   }
 
   // The mean of a kernel's first calls, with all their trials.

@@ -212,7 +212,7 @@ TEST(BinLimits, ASharedCellTakes2To42TermsAndReportsWhenItIsFull) {
 TEST(BinLimits, AClearedCellIsBlankWhateverItHeld) {
   shared_cells<double> shared;
   for (const double x : {1.0, 1e-15, 1e100, HUGE_VAL}) shared.add(x);
-  shared.cells.clear(1);
+  shared.cells.clear(1, shared.cells.header());
   EXPECT_TRUE(std::all_of(shared.words + binned_header::words, std::end(shared.words),
                           [](word64 word) { return word == 0; }));
 }

@@ -335,6 +335,32 @@ KERNEL_TEST(ReproducibleViewCalls, OneThatIsMadeAnewStartsBlankInACubeOfPoints) 
   EXPECT_EQ(download(planes), std::vector<double>(8, 64 * 4));
 }
 
+// A host thread keeps to the bin of its last term, and has a plane for each of two windows. Other
+// terms spill, and leave nothing in its copy. Each step claims other windows.
+KERNEL_TEST(ReproducibleViewCalls, FindLoneTermsOfAnyScaleInRowsOfAnyLength) {
+  constexpr std::size_t cells = 420000, spacing = 997;
+  for (const std::size_t columns : {3, 70, 6000}) {
+    const Kokkos::View<double**, Kokkos::LayoutRight> field("field", cells / columns, columns);
+    auto sums = fa::create_scatter_view<fa::ScatterReproducible>(field);
+    for (int step = 0; step < 3; ++step) {
+      std::vector<double> expected(cells), all;
+      for (std::size_t cell = 0; cell < cells; cell += spacing) {
+        const int bin = (static_cast<int>(all.size()) / 3 + step) % 5;
+        all.push_back(expected[cell] = std::ldexp(1.1, 54 * bin));
+      }
+      const auto terms = upload(all);
+      Kokkos::deep_copy(field, 0);
+      sums.reset();
+      Kokkos::parallel_for(
+          all.size(), KOKKOS_LAMBDA(std::size_t i) {
+            sums.access()(i * spacing / columns, i * spacing % columns) += terms(i);
+          });
+      fa::contribute(field, sums);
+      ASSERT_TRUE(download(field) == expected) << columns << " columns, step " << step;
+    }
+  }
+}
+
 KERNEL_TEST(ReproducibleViewCalls, SeveralArraysAndAReductionShareATeamKernel) {
   SKIP_UNLESS_TEAMS_REDUCE();
   using number = Kokkos::complex<double>;

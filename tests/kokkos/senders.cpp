@@ -403,14 +403,14 @@ KERNEL_TEST(Senders, AGraphKeepsNoMemoryOfThePool) {
     std::size_t nodes = 0;
     cudaGraphGetNodes(graph, nullptr, &nodes);
     EXPECT_EQ(nodes, 1U);
-    fa::detail::pooled_memory<space>::free_idle();
+    fa::detail::pooled_memory<space>::idle.free_all();
     cudaGraphInstantiateWithFlags(&replay, graph, 0);
     cudaGraphLaunch(replay, stream);
     EXPECT_EQ(download(sums).back(), 2);
     cudaGraphExecDestroy(replay);
     cudaGraphDestroy(graph);
   }
-  fa::detail::pooled_memory<space>::free_idle();
+  fa::detail::pooled_memory<space>::idle.free_all();
   cudaStreamDestroy(stream);
 }
 #endif

@@ -60,6 +60,9 @@ struct binned_term {
 // zero, subnormal, infinity or NaN seems to begin in.
 template <class Real>
 struct easy_term {
+  using word = word_of<Real>;
+  static constexpr word one = float_format<Real>::smallest_normal;  // In the exponent.
+
   static FLOATOMIC_INLINED int top_of(Real x) {
     return bin_of(static_cast<unsigned>(detail::to_word(x) << 1 >> precision));
   }
@@ -68,11 +71,24 @@ struct easy_term {
     return bin_of(0) < bin && bin < bin_of(float_parts<Real>::last_position + 2);
   }
 
-  // Each step is exact, and so the same under any rounding mode or compiler flag.
+  // Adding this to the bits of a number *scales* it, so that the bin's lowest place counts 1.
+  static FLOATOMIC_INLINED word scale_for(int bin) {
+    return place_of_1 * one - static_cast<unsigned>(bin) * (bin_bits * one);
+  }
+
+  // A number begins in an easy bin just if, scaled for that, its height is less than the bin's.
+  static constexpr word bin_height = 2 * bin_bits * one;
+  static FLOATOMIC_INLINED word height_of(word scaled) {
+    return 2 * (scaled - float_format<Real>::one);
+  }
+
   static FLOATOMIC_INLINED two_digits digits_of(Real x, int top) {
-    constexpr word_of<Real> one = float_format<Real>::smallest_normal;  // In the exponent.
-    const auto scaled = detail::from_bytes<Real>(detail::to_word(x) + place_of_1 * one -
-                                                 static_cast<unsigned>(top) * (bin_bits * one));
+    return digits_of(detail::to_word(x) + scale_for(top));
+  }
+
+  // Each step is exact, and so the same under any rounding mode or compiler flag.
+  static FLOATOMIC_INLINED two_digits digits_of(word scaled_bits) {
+    const auto scaled = detail::from_bytes<Real>(scaled_bits);
     const auto upper = static_cast<std::int64_t>(scaled);
     const Real fraction = scaled - static_cast<Real>(upper);
     return {{upper, static_cast<std::int64_t>(fraction * Real{word64{1} << bin_bits})}};
@@ -105,9 +121,14 @@ struct binned_sum {
   template <class Real>
   FLOATOMIC_INLINED void add(Real x) {
     using term = easy_term<Real>;
-    if (__builtin_expect(term::top_of(x) != top || !term::is_easy(top), 0))
-      return add_in_general(x);
-    const two_digits digits = term::digits_of(x, top);
+    auto scaled = detail::to_word(x) + term::scale_for(top);
+    if (__builtin_expect(term::height_of(scaled) >= term::bin_height || !term::is_easy(top), 0)) {
+      // A warp's lanes get their first terms at different times, and each keeps the rest waiting.
+      if (top != 0 || !term::is_easy(term::top_of(x))) return add_in_general(x);
+      top = term::top_of(x);
+      scaled = detail::to_word(x) + term::scale_for(top);
+    }
+    const two_digits digits = term::digits_of(scaled);
     for (int i = 0; i < 2; ++i) bins[i] = bins[i] + as_bin_sum(digits.at[i]);
   }
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 #pragma once
 
-#include <floatomic/detail/atomic/meaning/operations/add.hpp>
+#include <floatomic/detail/atomic/meaning/operations/sums.hpp>
 #include <floatomic/detail/exact/sum_errors.hpp>
 #include <floatomic/detail/exact/wide_integer.hpp>
 

@@ -42,6 +42,14 @@ struct wide {
   }
 
   friend FLOATOMIC_FUNCTION wide operator+(wide a, const wide& b) {
+#if defined(FLOATOMIC_HAS_INT128)
+    // Only so do compilers find the add with carry, which takes half the instructions.
+    if constexpr (Words == 2) {
+      const __uint128_t sum =
+          (__uint128_t{a.at[1]} << 64 | a.at[0]) + (__uint128_t{b.at[1]} << 64 | b.at[0]);
+      return {{static_cast<word64>(sum), static_cast<word64>(sum >> 64)}};
+    }
+#endif
     word64 carry = 0;
     for (int i = 0; i < Words; ++i) {
       const word64 sum = a.at[i] + b.at[i];

@@ -33,14 +33,27 @@ class callback {
 template <class Space>
 __attribute__((noinline)) void run_on_threads(const Space& space, const char* label,
                                               std::int64_t count, callback<std::int64_t> run) {
-  Kokkos::parallel_for(label, long_range<Space>(space, 0, count), run);
+  using range = Kokkos::RangePolicy<Space>;  // Most files have compiled this one already.
+  Kokkos::parallel_for(label, range(space, 0, static_cast<typename range::index_type>(count)), run);
   space.fence();
 }
 
+// A GPU takes longer to start a thread than to fill or read a cell, so each thread takes several.
+template <class Kernel>
+struct in_strides {
+  static constexpr std::int64_t most_threads = 1 << 20;
+  std::int64_t count;
+  Kernel kernel;
+
+  KOKKOS_FUNCTION void operator()(std::int64_t position) const {
+    for (; position < count; position += most_threads) kernel(position);
+  }
+};
+
 // Kokkos::parallel_for, which on the host also waits.
 template <class Space, class Kernel>
-void for_each_position(const Space& space, const char* label, std::int64_t count,
-                       const Kernel& kernel) {
+__attribute__((noinline)) void for_each_position(const Space& space, const char* label,
+                                                 std::int64_t count, const Kernel& kernel) {
   if constexpr (runs_on_host<Space>) {
     constexpr std::int64_t batch = 256;
     detail::run_on_threads(space, label, (count + batch - 1) / batch, [&](std::int64_t number) {
@@ -48,7 +61,9 @@ void for_each_position(const Space& space, const char* label, std::int64_t count
       for (std::int64_t position = number * batch; position < end; ++position) kernel(position);
     });
   } else {
-    Kokkos::parallel_for(label, long_range<Space>(space, 0, count), kernel);
+    const in_strides<Kernel> strided{count, kernel};
+    Kokkos::parallel_for(label, long_range<Space>(space, 0, std::min(count, strided.most_threads)),
+                         strided);
   }
 }
 

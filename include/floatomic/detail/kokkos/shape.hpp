@@ -127,27 +127,26 @@ struct shape {
   }
 };
 
-// Finds the cells of an array by their position, which is their offset in a packed source.
-template <int Rank>
+// Finds the cells of an array by their position, which is their offset in a packed source. It keeps
+// the rank out of its type, so that a file compiles the loops over cells once for all ranks.
 class cell_positions {
-  static constexpr int length = shape<Rank>::length;
-
  public:
   static constexpr std::int64_t outside = -1;
 
-  cell_positions(const shape<Rank>& source, packing order, const shape<Rank>& array) {
+  template <int Rank>
+  __attribute__((noinline)) cell_positions(const shape<Rank>& source, packing order,
+                                           const shape<Rank>& array)
+      : last_(array.length - 1) {
     std::int64_t packed_stride = 1;
     bool is_packed = true;
-    for (int step = 0; step < length; ++step) {
-      const int d = order == packing::row_major ? length - 1 - step : step;
-      extents_[step] = source.extents[d];
-      limits_[step] = array.extents[d];
-      strides_[step] = array.strides[d];
+    for (int step = 0; step <= last_; ++step) {
+      const int d = order == packing::row_major ? last_ - step : step;
+      const dimension one = steps_[step] = {source.extents[d], array.extents[d], array.strides[d]};
       // Spare room in the slowest dimension moves no cell.
-      is_packed &= (step == length - 1 || extents_[step] <= limits_[step]) &&
-                   (extents_[step] == 1 || strides_[step] == packed_stride);
-      own_offsets_ = is_packed ? packed_stride * limits_[step] : 0;
-      packed_stride *= extents_[step];
+      is_packed &= (step == last_ || one.extent <= one.limit) &&
+                   (one.extent == 1 || one.stride == packed_stride);
+      own_offsets_ = is_packed ? packed_stride * one.limit : 0;
+      packed_stride *= one.extent;
     }
   }
 
@@ -158,18 +157,24 @@ class cell_positions {
   KOKKOS_FUNCTION std::int64_t offset_of(std::int64_t position) const {
     if (is_own_offset(position)) return position;
     std::int64_t offset = 0;
-    for (int step = 0; step < length; ++step) {
-      const std::int64_t index = step < length - 1 ? position % extents_[step] : position;
-      if (index >= limits_[step]) return outside;
-      offset += index * strides_[step];
-      position /= extents_[step];
+    for (int step = 0;; ++step) {
+      const dimension one = steps_[step];
+      const std::int64_t rest = step < last_ ? position / one.extent : 0;
+      const std::int64_t index = position - rest * one.extent;
+      if (index >= one.limit) return outside;
+      offset += index * one.stride;
+      if (step == last_) return offset;
+      position = rest;
     }
-    return offset;
   }
 
  private:
-  // The fastest dimension comes first.
-  std::int64_t extents_[length] = {}, limits_[length] = {}, strides_[length] = {};
+  struct dimension {
+    std::int64_t extent, limit, stride;  // The last two are the array's.
+  };
+
+  dimension steps_[8] = {};  // The fastest comes first.
+  int last_;
   std::int64_t own_offsets_ = 0;
 };
 

@@ -46,7 +46,7 @@ bool note_instance([[maybe_unused]] const Space& space) {
 class merge_guard {
  public:
   template <class Space>
-  explicit merge_guard(const Space& space) {
+  __attribute__((noinline)) explicit merge_guard(const Space& space) {
     if (!detail::note_instance(space)) return;
     int state = default_instance_only;
     is_alone_ = host_instances.compare_exchange_strong(state, merging_plainly);

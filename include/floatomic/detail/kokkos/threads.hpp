@@ -36,7 +36,7 @@ template <class Space>
 using asks_for_instance = decltype(Space::concurrency(std::declval<const Space&>()));
 
 template <class Space>
-thread_count count_threads(const Space& space) {
+__attribute__((noinline)) thread_count count_threads(const Space& space) {
 #if defined(KOKKOS_ENABLE_OPENMP)
   if constexpr (std::is_same_v<Space, Kokkos::OpenMP>) {
     if (const int outer_level = omp_get_level(); outer_level > 0) {
@@ -69,6 +69,10 @@ inline bool is_only_thread() {
 // The number of a kernel's thread. Other teams have the same numbers.
 template <class Space>
 int thread_number() {
+#if defined(KOKKOS_ENABLE_OPENMP)
+  // The tokens would construct an instance, and so allocate inside the kernel.
+  if constexpr (std::is_same_v<Space, Kokkos::OpenMP>) return omp_get_thread_num();
+#endif
   const Kokkos::Experimental::UniqueToken<Space, Kokkos::Experimental::UniqueTokenScope::Global>
       tokens;
   const auto number = tokens.acquire();

@@ -29,7 +29,7 @@ struct routed_cell {
   route way;
   sending how;
   private_cell* own_copy;
-  std::int64_t row_start, in_row, mark_place;
+  std::int64_t row_start, in_row, first_mark, mark_place;
 
   KOKKOS_FORCEINLINE_FUNCTION std::int64_t position() const { return row_start + in_row; }
 
@@ -37,14 +37,7 @@ struct routed_cell {
   KOKKOS_FORCEINLINE_FUNCTION void contribute([[maybe_unused]] const value_type& x) const {
 #if defined(FLOATOMIC_PASS_HOST)
     if constexpr (has(route::copy)) {
-      if (takes(route::copy)) {
-        // As an array, so that the cells of a row share one address.
-        auto& row = *reinterpret_cast<private_cell(*)[]>(own_copy + row_start);
-        cells.template add_privately<By>(row[in_row], position(), x);
-        // Last, so that the one mark that the compiler keeps for a row does not split its updates.
-        mark() = piece_mark::touched;
-        return;
-      }
+      if (takes(route::copy)) return add_to_copy<By>(x);
     }
     constexpr bool may_be_plain = has(route::plain);
 #else
@@ -58,12 +51,11 @@ struct routed_cell {
 
   // One real's part of a local_sum, for a reproducible accumulator.
   KOKKOS_FUNCTION void add_sum(int member, const binned_sum& sum) const {
-    [[maybe_unused]] const std::int64_t index = position() * Accumulator::reals + member;
 #if defined(FLOATOMIC_PASS_HOST)
-    Accumulator::add_sum(cells.cells, own_copy[position()].of[member], index, sum);
-    mark() = piece_mark::touched;
+    Accumulator::add_sum(cells.cells, place_of(member), sum);
 #else
-    detail::add_sum<typename Accumulator::real>(cells.cells, index, sum);
+    detail::add_sum<typename Accumulator::real>(cells.cells,
+                                                position() * Accumulator::reals + member, sum);
 #endif
   }
 
@@ -74,9 +66,28 @@ struct routed_cell {
   KOKKOS_FORCEINLINE_FUNCTION bool takes(route one) const {
     return Routes == static_cast<unsigned>(one) || way == one;
   }
-  KOKKOS_FORCEINLINE_FUNCTION piece_mark& mark() const {
-    return reinterpret_cast<piece_mark*>(own_copy)[mark_place];
+
+#if defined(FLOATOMIC_PASS_HOST)
+  template <class By>
+  __attribute__((always_inline)) void add_to_copy(const value_type& x) const {
+    if constexpr (Accumulator::can_fail) {
+      cells.template add_privately<By>(place_of(0), x);
+    } else {
+      // As an array, so that the cells of a row share one address.
+      auto& row = *reinterpret_cast<private_cell(*)[]>(own_copy + row_start);
+      cells.template add_privately<By>(row[in_row], x);
+      // Last, so that the one mark that the compiler keeps for a row does not split its updates.
+      reinterpret_cast<piece_mark*>(own_copy)[mark_place] = piece_mark::touched;
+    }
   }
+
+  __attribute__((always_inline)) auto place_of(int member) const {
+    auto* const copy = reinterpret_cast<char*>(own_copy);
+    return typename Accumulator::private_place{
+        copy, reinterpret_cast<plane_notes*>(copy + first_mark) - 1,
+        position() * Accumulator::reals + member, mark_place};
+  }
+#endif
 };
 
 // A reproducible element takes a local_sum term by term, and not its rounded value.
@@ -162,9 +173,10 @@ class accessor {
                                   ? detail::simplest_shape<DataType>(to_.shape, Order)
                                   : to_.shape;
     const auto [row_start, in_row] = known.place_of(indices...);
-    const bool marks_row = Order == packing::row_major && detail::marks_rows<Accumulator>(known);
+    const bool marks_row = Order == packing::row_major && detail::marks_rows(known);
     const std::int64_t piece = (marks_row ? row_start : row_start + in_row) >> piece_bits;
-    return {to_.cells, to_.way, to_.how, own_copy(), row_start, in_row, to_.first_mark + piece};
+    return {to_.cells, to_.way, to_.how,        own_copy(),
+            row_start, in_row,  to_.first_mark, to_.first_mark + piece};
   }
 
   // Each update asks, as a kernel may have captured the accessor from another thread. Compilers

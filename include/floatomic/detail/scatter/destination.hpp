@@ -20,11 +20,10 @@ using accumulator_for =
     std::conditional_t<sums_halves<Op, T>, half_accumulator<T, S, kokkos_library>,
                        value_accumulator<Op, T, S, kokkos_library>>;
 
-// Whether an update of a thread's copy marks the start of its row, and not its own cell. A term
-// that spills leaves nothing else behind for the search of a long row to find.
-template <class Accumulator, int Rank>
+// Whether an update of a thread's copy marks the start of its row, and not its own cell.
+template <int Rank>
 KOKKOS_FORCEINLINE_FUNCTION bool marks_rows(const shape<Rank>& array) {
-  return !Accumulator::can_fail && Rank > 1 && array.strides[array.length - 1] == 1;
+  return Rank > 1 && array.strides[array.length - 1] == 1;
 }
 
 // Where a kernel's updates go: all that an accessor needs to know. It owns nothing.

@@ -53,8 +53,10 @@ class basic_target : public target_tag {
     array cells;
     scatter_options options;
     Accumulator prototype{};
-    std::atomic<bool> is_in_use{false};
-    kept_cells kept;
+    // A call takes these, and puts them back. Another meanwhile makes its own.
+    std::atomic<kept_cells*> kept{nullptr};
+
+    ~state() { delete kept; }
   };
 
   // It keeps the View alive.
@@ -82,8 +84,14 @@ class basic_target : public target_tag {
 
     call(const basic_target& target, const std::string& label, const Space& space,
          const host_facts& host)
-        : lease_(target.state_), space_(space) {
-      const scatter_options options = lease_.shared->options;
+        : shared_(target.state_), space_(space) {
+      if (!shared_) {
+        throw std::invalid_argument(
+            "floatomic: this scatter target has no View; assign it a target made from one");
+      }
+      kept_.reset(shared_->kept.exchange(nullptr));
+      if (!kept_) kept_ = std::make_unique<kept_cells>();
+      const scatter_options options = shared_->options;
       if (options.method == scatter_method::plain && (!runs_on_host<Space> || host.threads > 1)) {
         throw std::invalid_argument(
             "floatomic: scatter '" + label +
@@ -94,24 +102,26 @@ class basic_target : public target_tag {
       }
       if constexpr (can_copy) choose_cells(options, host.threads);
       if (uses_cells_) {
-        to = decltype(to)(lease_.kept().cells->to());
+        to = decltype(to)(kept_->cells->to());
       } else if constexpr (!is_reproducible) {
         to = decltype(to)(decltype(to)::in(view()));
       }
-      if constexpr (is_reproducible) to.cells.bound = lease_.shared->prototype.bound;
+      if constexpr (is_reproducible) to.cells.bound = shared_->prototype.bound;
       if (method == scatter_method::plain) to.way = route::plain;
       to.options = options;
     }
 
-    const array& view() const { return lease_.shared->cells; }
+    ~call() { delete shared_->kept.exchange(kept_.release()); }
+
+    const array& view() const { return shared_->cells; }
 
     void check() const {
-      if constexpr (is_reproducible) detail::check_finish(space_, *lease_.kept().cells, view());
+      if constexpr (is_reproducible) detail::check_finish(space_, *kept_->cells, view());
     }
 
     void finish() const {
       if constexpr (can_copy && (runs_on_host<Space> || has_halves || is_reproducible)) {
-        kept_cells& kept = lease_.kept();
+        kept_cells& kept = *kept_;
         if (uses_cells_) detail::finish(space_, *kept.cells, view());
         if (to.way == route::copy) kept.touched = kept.cells->touched_cells();
         kept.trials.record(to.way == route::copy, timer_.seconds());
@@ -122,7 +132,7 @@ class basic_target : public target_tag {
     // In place of `check` and `finish`.
     template <class Ranks>
     void finish_over(const Ranks& ranks) const {
-      const copied_totals<Accumulator, array::rank, Space> totals(space_, *lease_.kept().cells);
+      const copied_totals<Accumulator, array::rank, Space> totals(space_, *kept_->cells);
       totals.sum_over(space_, ranks);
       detail::check_finish(space_, totals, view(), ranks);
       detail::finish(space_, totals, view());
@@ -130,26 +140,6 @@ class basic_target : public target_tag {
     }
 
    private:
-    // One call at a time may use the kept cells. Another meanwhile makes its own.
-    struct lease {
-      std::shared_ptr<state> shared;
-      std::unique_ptr<kept_cells> spare;
-
-      explicit lease(std::shared_ptr<state> target) : shared(std::move(target)) {
-        if (!shared) {
-          throw std::invalid_argument(
-              "floatomic: this scatter target has no View; assign it a target made from one");
-        }
-        if (shared->is_in_use.exchange(true)) spare = std::make_unique<kept_cells>();
-      }
-      lease(const lease&) = delete;
-      void operator=(const lease&) = delete;
-      ~lease() {
-        if (!spare) shared->is_in_use = false;
-      }
-      kept_cells& kept() const { return spare ? *spare : shared->kept; }
-    };
-
     target_facts facts() const {
       target_facts target;
       target.cells = view().shape.size();
@@ -160,9 +150,9 @@ class basic_target : public target_tag {
       target.can_copy = can_copy;
       target.is_unshared = S::in_thread;
       target.needs_atomics = S::in_system || S::acquires || S::releases;
-      target.options = lease_.shared->options;
-      target.touched_before = lease_.kept().touched;
-      target.trials = lease_.kept().trials;
+      target.options = shared_->options;
+      target.touched_before = kept_->touched;
+      target.trials = kept_->trials;
       return target;
     }
 
@@ -185,11 +175,11 @@ class basic_target : public target_tag {
                                         facts().bytes() <= options.memory_bound;
         if (are_floats_allowed) return use_cells(0);
       }
-      if (!lease_.kept().trials.try_atomics()) lease_.kept().cells.reset();
+      if (!kept_->trials.try_atomics()) kept_->cells.reset();
     }
 
     void use_cells(int copies) {
-      auto& [cells, their_copies, are_sparse, touched, trials, last_space] = lease_.kept();
+      auto& [cells, their_copies, are_sparse, touched, trials, last_space] = *kept_;
       // An earlier call may still be running on another instance.
       if constexpr (compiles<instances_differ, Space>) {
         if (!runs_on_host<Space> && last_space && *last_space != space_) last_space->fence();
@@ -204,7 +194,7 @@ class basic_target : public target_tag {
         const bool keeps_order =
             copies == 0 || facts().bytes() > tuning::host::largest_transposed_copy;
         cells.reset();
-        cells = detail::with_pool_as_reserve([&] {
+        cells = pooled_copies.as_reserve_for([&](bool /*is_last_try*/) {
           return std::make_unique<cells_type>(
               space_, view().shape,
               keeps_order
@@ -218,7 +208,8 @@ class basic_target : public target_tag {
       uses_cells_ = true;
     }
 
-    lease lease_;
+    std::shared_ptr<state> shared_;
+    std::unique_ptr<kept_cells> kept_;
     Space space_;
     bool uses_cells_ = false;
     Kokkos::Timer timer_;

@@ -8,6 +8,8 @@
 namespace floatomic::detail::tuning {
 
 inline constexpr std::size_t kibibyte = 1 << 10, mebibyte = 1 << 20;
+// Pooled memory has room for an array that grows by one part in so many.
+inline constexpr int growth_share = 8;
 
 // From 2 to 16 x86-64 cores.
 namespace host {
@@ -24,8 +26,6 @@ inline constexpr int pooled_sets = 16;
 inline constexpr std::size_t pooled_bytes_a_thread = 256 * mebibyte;
 // It frees copies that so many new scatters have not wanted.
 inline constexpr int pool_patience = 64;
-// Copies have room for an array that grows by one part in so many.
-inline constexpr std::int64_t growth_share = 8;
 // An atomic add costs at least as much as merging so many cells, in the cache or outside it.
 inline constexpr std::int64_t ordinary_cells_for_a_call = 32, sparse_cells_for_a_call = 16;
 // Copies need no trial if the calls are so many times enough for that. Trials are repeated.
@@ -49,7 +49,7 @@ inline constexpr int queue_threads = 128, tile_threads = 256;
 // The slots of up to three queues that are worth a trial, by the numbers along an array's last
 // index. The first line also serves longer rows, in which a stencil may have any width.
 inline constexpr std::uint32_t queue_slots[][3] = {
-    {8, 5, 9}, {8, 5, 9}, {4, 8, 12}, {3, 9, 12}, {4, 12}, {5, 10}, {6, 12}, {7}, {8}, {9}};
+    {8, 9, 5}, {8, 9, 5}, {4, 8, 12}, {3, 9, 12}, {4, 12}, {5, 10}, {6, 12}, {7}, {8}, {9}};
 // For a block, a large one and one that lasts. Scratch memory comes out of the L1 cache, which the
 // kernel's own reads need.
 inline constexpr std::size_t tile_lines[] = {245, 490, 980};
@@ -64,7 +64,9 @@ inline constexpr std::size_t widest_results_in_blocks = 256;
 // A block drains in order, which is so much quicker than updates at random.
 inline constexpr std::int64_t drained_cells_for_a_point = 2;
 // The most that one kernel's copies take, and that the pool keeps.
-inline constexpr std::size_t launch_memory = 256 * mebibyte, pooled_blocks = 32;
+inline constexpr std::size_t launch_memory = 256 * mebibyte;
+// Some kernels run only once in many steps.
+inline constexpr int pooled_blocks = 32, pool_patience = 1 << 16;
 // Clearing and finishing larger copies would take over a third of the kernel's time.
 inline constexpr double copied_bytes_a_second = 1.5e11;
 

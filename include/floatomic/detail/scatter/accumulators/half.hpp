@@ -39,9 +39,8 @@ struct half_accumulator : value_accumulator<add_op, float, S, Library> {
   }
 
   template <class By>
-  FLOATOMIC_INLINED void add_privately(typename in_floats::private_cell& cell, std::int64_t offset,
-                                       const T& x) const {
-    in_floats::template add_privately<By>(cell, offset, detail::widened(x));
+  FLOATOMIC_INLINED void add_privately(typename in_floats::private_cell& cell, const T& x) const {
+    in_floats::template add_privately<By>(cell, detail::widened(x));
   }
 
   static FLOATOMIC_FUNCTION void finish(T* cell, float sum, bool /*is_alone*/) {

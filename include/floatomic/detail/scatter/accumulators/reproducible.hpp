@@ -11,7 +11,8 @@
 // The accumulator of every reproducible scatter. value.hpp explains the members.
 //
 // Each real of a value has a binned sum (exact/bins.hpp), and only finishing rounds. A private cell
-// has a pair for each window of the shared array (senders/binned_cells.hpp), and spills there.
+// is a pair, in a plane for each window of the shared array (senders/binned_cells.hpp), and spills
+// there.
 //
 // A result can overflow only if some term was huge, which the status says. Then `errors_in` must
 // see every total first, so that an error leaves the View as it was.
@@ -37,9 +38,15 @@ struct reproducible_accumulator {
   // The words have a type of their own, which tells the compiler that an update changes nothing
   // else.
   enum class private_word : word64 {};
-  using private_pairs = private_word[2][2];
   struct private_cell {
-    private_pairs of[reals];
+    private_word of[reals][2];
+  };
+
+  // Where a thread updates one real. The mark counts bytes from the start of a plane.
+  struct private_place {
+    char* copy;
+    plane_notes* notes;
+    std::int64_t index, mark;
   };
 
   binned_cells<> cells{};
@@ -96,27 +103,29 @@ struct reproducible_accumulator {
 
   // ---- Private cells
 
+  static constexpr int planes = 2;
   static constexpr bool empties_to_zeros = true;
 
   template <class By>
-  FLOATOMIC_INLINED void add_privately([[maybe_unused]] private_cell& cell,
-                                       [[maybe_unused]] std::int64_t offset,
-                                       [[maybe_unused]] const T& x) const {
-#if defined(FLOATOMIC_PASS_HOST)
-    for (int m = 0; m < reals; ++m) {
+  __attribute__((always_inline)) void add_privately(private_place own, const T& x) const {
+    for (int m = 0; m < reals; ++m, ++own.index) {
       const real term = term_of<By>(x, m);
-      if (__builtin_expect(!add_quickly(cell.of[m], term), 0))
-        add_slowly(cells, cell.of[m], offset * reals + m, term);
+      if (__builtin_expect(!add_as_usual(own, term), 0))
+        add_unusual(cells.words, cells.count, own.copy, own.notes, own.index, own.mark, term);
     }
-#endif
   }
 
-  static __attribute__((noinline)) void add_sum(binned_cells<> shared, private_pairs& own,
-                                                std::int64_t index, const binned_sum& sum) {
-    shared.add<real>(index, sum, [&](int window, int which, word64 amount) {
-      const auto old = static_cast<word64>(own[window & 1][which]);
-      own[window & 1][which] = private_word{(old + amount) | (which == 0 ? 1 : 0)};
-      if (detail::wraps(old, amount)) shared.spill_wrap(index, window - which, amount >> 63 != 0);
+  static __attribute__((noinline)) void add_sum(binned_cells<> shared, private_place own,
+                                                const binned_sum& sum) {
+    // A mark in a lower word counts for nothing, but lets gathering find a cell that only spilled.
+    private_word& lower = pair_in(own, 0)[1];
+    lower = private_word{static_cast<word64>(lower) | 1};
+    shared.add<real>(own.index, sum, [&](int window, int which, word64 amount) {
+      private_word& word = pair_in(own, (window & 1) * own.notes->plane_bytes)[which];
+      const auto old = static_cast<word64>(word);
+      word = private_word{(old + amount) | (which == 0 ? 1 : 0)};
+      if (detail::wraps(old, amount))
+        shared.spill_wrap(own.index, window - which, amount >> 63 != 0);
     });
   }
 
@@ -124,12 +133,14 @@ struct reproducible_accumulator {
   void gather(const stretch* parts, int part_count, stretch whole, bool /*is_sparse*/,
               const Use& use) const {
     const binned_header header = cells.header();
+    bool is_touched[planes] = {};
+    for (int i = 0; i < part_count; ++i) is_touched[parts[i].plane] = true;
     for (std::int64_t offset = whole.begin; offset < whole.end; ++offset) {
       total sums = has_shared_sums(header) ? read(offset) : total{};
       for (int m = 0; m < reals; ++m) {
-        for (const word64 window : header.windows) {
-          if (window != 0)
-            gather_window(static_cast<int>(window), parts, part_count, offset, m, sums.at[m]);
+        for (int plane = 0; plane < planes; ++plane) {
+          const auto bin = static_cast<int>(header.windows[plane]);
+          if (is_touched[plane]) gather_window(bin, parts, part_count, offset, m, sums.at[m]);
         }
       }
       if (!is_blank(sums)) use(offset, sums);
@@ -155,11 +166,20 @@ struct reproducible_accumulator {
     return are_zero;
   }
 
-  // The old value plus the sums, rounded once.
-  static FLOATOMIC_FUNCTION T added_to(T old, const total& sums, unsigned& errors) {
-    auto parts = detail::reals_in(old);
-    for (int m = 0; m < reals; ++m) parts.at[m] = sums.at[m].added_to(parts.at[m], errors);
-    detail::copy_bytes(old, parts);
+  // The sums, rounded. They are infinite if they overflow.
+  using rounded_sums = pack<real, reals>;
+  static FLOATOMIC_INLINED rounded_sums rounded(const total& sums) {
+    unsigned ignored = 0;
+    rounded_sums alone;
+    for (int m = 0; m < reals; ++m) alone.at[m] = sums.at[m].added_to(real{0}, ignored);
+    return alone;
+  }
+
+  // The old value plus the sums, rounded once. It is mostly 0, and then `alone` serves.
+  static FLOATOMIC_INLINED T added_to(T old, const total& sums, const rounded_sums& alone) {
+    rounded_sums values = detail::reals_in(old);
+    for (int m = 0; m < reals; ++m) values.at[m] = added_to(values.at[m], sums.at[m], alone.at[m]);
+    detail::copy_bytes(old, values);
     return old;
   }
 
@@ -173,22 +193,25 @@ struct reproducible_accumulator {
   }
 
   // If others have changed the cell since `errors_in`, it may overflow now, and is then infinite.
-  static FLOATOMIC_FUNCTION void finish(T* cell, const total& sums,
-                                        [[maybe_unused]] bool is_alone) {
-    unsigned ignored = 0;
+  static FLOATOMIC_FUNCTION void finish(T* cell, const total& sums, bool is_alone) {
+    finish(cell, sums, is_alone, rounded(sums));
+  }
+
+  static FLOATOMIC_INLINED void finish(T* cell, const total& sums, [[maybe_unused]] bool is_alone,
+                                       const rounded_sums& alone) {
 #if defined(FLOATOMIC_PASS_HOST)
-    if (is_alone && !S::in_system) return void(*cell = added_to(*cell, sums, ignored));
+    if (is_alone && !S::in_system) return void(*cell = added_to(*cell, sums, alone));
 #endif
     if constexpr (S::wants_whole && (S::in_system || S::acquires || S::releases)) {
-      const auto rounded = [&](T old) { return added_to(old, sums, ignored); };
-      detail::fetch_update<for_finishing<S>>(cell, rounded);
+      const auto add = [&](T old) { return added_to(old, sums, alone); };
+      detail::fetch_update<for_finishing<S>>(cell, add);
     } else {
       for (int m = 0; m < reals; ++m) {
         if (sums.at[m].is_blank()) continue;
-        // A View mostly starts from zeros, and guessing so spares a GPU the wait for a load.
+        // Guessing 0 spares a GPU the wait for a load.
         detail::cas_loop_from<active_primitives<S>, for_finishing<S>>(
             reinterpret_cast<real*>(cell) + m, 0, [&](real& value) {
-              value = sums.at[m].added_to(value, ignored);
+              value = added_to(value, sums.at[m], alone.at[m]);
               return true;
             });
       }
@@ -196,6 +219,16 @@ struct reproducible_accumulator {
   }
 
  private:
+  static FLOATOMIC_INLINED real added_to(real old, const binned_sum& sum, real alone) {
+    return detail::to_word(old) == 0 ? alone : added_to_any(old, sum);
+  }
+
+  // Or a compiler would prepare all this before it looks at the old value.
+  static __attribute__((noinline)) FLOATOMIC_FUNCTION real added_to_any(real old, binned_sum sum) {
+    unsigned ignored = 0;
+    return sum.added_to(old, ignored);
+  }
+
   template <class By>
   FLOATOMIC_INLINED real term_of(const T& x, int member) const {
     const real term = detail::reals_in(x).at[member];
@@ -210,12 +243,20 @@ struct reproducible_accumulator {
     shared.report(past_bound);
   }
 
-  // The usual term has a window, and makes neither word wrap.
-  __attribute__((always_inline)) bool add_quickly(private_pairs& own, real x) const {
-    const int bin = easy_term<real>::top_of(x);
-    if (!cells.has_window(bin)) return false;
-    const auto [upper_digit, lower_digit] = easy_term<real>::digits_of(x, bin).at;
-    auto& pair = own[bin & 1];
+  // It counts as touched from now on.
+  static __attribute__((always_inline)) private_word* pair_in(private_place own,
+                                                              std::int64_t plane) {
+    reinterpret_cast<piece_mark*>(own.copy + plane)[own.mark] = piece_mark::touched;
+    return reinterpret_cast<private_word*>(own.copy + plane) + 2 * own.index;
+  }
+
+  // The usual term begins in the same bin as this thread's last, and makes neither word wrap.
+  static __attribute__((always_inline)) bool add_as_usual(private_place own, double x) {
+    using term = easy_term<double>;
+    const word64 scaled = detail::to_word(x) + own.notes->scale;
+    if (term::height_of(scaled) >= own.notes->width) return false;
+    const auto [upper_digit, lower_digit] = term::digits_of(scaled).at;
+    private_word* const pair = pair_in(own, own.notes->usual_plane);
     std::int64_t upper = 0, lower = 0;
     if (__builtin_add_overflow(static_cast<std::int64_t>(pair[0]), 2 * upper_digit, &upper) ||
         __builtin_add_overflow(static_cast<std::int64_t>(pair[1]), 2 * lower_digit, &lower))
@@ -225,12 +266,22 @@ struct reproducible_accumulator {
     return true;
   }
 
-  static __attribute__((noinline, cold)) void add_slowly(binned_cells<> shared, private_pairs& own,
-                                                         std::int64_t index, real x) {
+  // Its arguments come one by one, or each update would store them.
+  static __attribute__((noinline)) void add_unusual(word64* words, std::int64_t count, char* copy,
+                                                    plane_notes* notes, std::int64_t index,
+                                                    std::int64_t mark, real x) {
     if (detail::magnitude_bits(x) == 0) return;
+    const binned_cells<> shared{words, count};
+    const private_place own{copy, notes, index, mark};
+    if (const int bin = easy_term<real>::top_of(x); shared.gets_window<real>(bin)) {
+      notes->usual_plane = (bin & 1) * notes->plane_bytes;
+      notes->scale = easy_term<double>::scale_for(bin);
+      notes->width = easy_term<double>::bin_height;
+      if (add_as_usual(own, x)) return;
+    }
     binned_sum alone;
     alone.add(x);
-    add_sum(shared, own, index, alone);
+    add_sum(shared, own, alone);
   }
 
   static void gather_window(int bin, const stretch* parts, int part_count, std::int64_t offset,
@@ -238,8 +289,8 @@ struct reproducible_accumulator {
     bin_sum upper{}, lower{};
     word64 marks = 0;
     for (const stretch* part = parts; part != parts + part_count; ++part) {
-      if (offset < part->begin || offset >= part->end) continue;
-      const auto& pair = static_cast<const private_cell*>(part->cells)[offset].of[member][bin & 1];
+      if (part->plane != (bin & 1) || offset < part->begin || offset >= part->end) continue;
+      const auto& pair = static_cast<const private_cell*>(part->cells)[offset].of[member];
       marks |= static_cast<word64>(pair[0]);
       upper = upper + binned_cells<>::sum_in(static_cast<word64>(pair[0]));
       lower = lower + binned_cells<>::sum_in(static_cast<word64>(pair[1]));

@@ -37,6 +37,19 @@ enum class route : unsigned {
 struct stretch {
   const void* cells;
   std::int64_t begin, end;
+  int plane = 0;
+};
+
+// It is no char, which could alias every cell.
+enum class piece_mark : std::uint8_t { untouched, touched, searched };
+
+// A copy may have several *planes*, which are arrays of their own, so that those that get nothing
+// cost nothing. This stands just before the first plane's marks, and clearing resets it.
+struct plane_notes {
+  std::int64_t plane_bytes;  // From one to the next.
+  // For the accumulator: where the plane of the last term begins, and which terms go there.
+  std::int64_t usual_plane;
+  word64 scale, width;
 };
 
 // A policy may name a narrow scope, as true of the user's own threads or teams. It is not true of
@@ -128,6 +141,7 @@ struct value_accumulator {
   // that would cost it a tenth of its speed. Its blank is -0, and in such memory +0, so there it
   // cannot tell a total of +0 from no update at all.
 
+  static constexpr int planes = 1;
   static constexpr bool flips = !(std::is_same_v<Op, add_op> && has_neutral<Op, T>);
   static constexpr bool empties_to_zeros = flips || std::is_integral_v<T>;
 
@@ -139,8 +153,7 @@ struct value_accumulator {
   static private_cell holding(const total& x) { return {flipped(x)}; }
 
   template <class By>
-  FLOATOMIC_INLINED void add_privately(private_cell& cell, std::int64_t /*offset*/,
-                                       [[maybe_unused]] const T& x) const {
+  FLOATOMIC_INLINED void add_privately(private_cell& cell, [[maybe_unused]] const T& x) const {
     if constexpr (can_update<By, T, typename S::template with<thread_scope>, false>) {
       T value = flipped(cell.stored);
       if (By::template apply<S>(value, x)) cell.stored = flipped(value);

@@ -5,7 +5,7 @@
 #include <floatomic/detail/scatter/senders/sending.hpp>
 
 #include <cstdint>
-#include <iterator>
+#include <type_traits>
 
 // The ways in which a GPU can run a kernel's updates, in the order in which they are tried. Their
 // numbers are from an H200.
@@ -58,7 +58,7 @@ inline constexpr way_facts facts_of_ways[] = {
     {gpu_method::spread_copies, sender::direct, spread_copies}};
 
 inline constexpr int way_count = static_cast<int>(way::count);
-static_assert(std::size(facts_of_ways) == way_count);
+static_assert(std::extent_v<decltype(facts_of_ways)> == way_count);
 
 inline const way_facts& facts_of(way one) { return facts_of_ways[static_cast<int>(one)]; }
 

@@ -51,12 +51,12 @@ class reported_call {
   std::size_t bytes = 0;
   bool is_direct = false;  // It only measures what the kernel would take by direct atomics.
 
-  reported_call(const std::string& label, bool is_ours)
+  __attribute__((noinline, cold)) reported_call(const std::string& label, bool is_ours)
       : label_(label), is_ours_(is_ours), outer_(std::exchange(open_call, this)) {}
   reported_call(const reported_call&) = delete;
   void operator=(const reported_call&) = delete;
 
-  ~reported_call() {
+  __attribute__((noinline, cold)) ~reported_call() {
     const double seconds = timer_.seconds();
     open_call = outer_;
     if (!is_ours_ && array_count_ == 0) return;
@@ -80,14 +80,14 @@ class reported_call {
     return calls == 1 || calls % 100 == 2;
   }
 
-  __attribute__((noinline)) void see(const void* array, const thread_copies* copies,
-                                     std::size_t own_bytes, bool has_senders) {
+  __attribute__((noinline, cold)) void see(const void* array, const thread_copies* copies,
+                                           std::size_t own_bytes, bool has_senders) {
     if (array == nullptr || array_count_ == most_arrays) return;
     for (int i = 0; i < array_count_; ++i) {
       if (arrays_[i] == array) return;
     }
     arrays_[array_count_++] = array;
-    bytes += copies != nullptr ? copies->bytes_in_use() : own_bytes;
+    bytes += copies != nullptr ? copies->held_bytes(false) : own_bytes;
     if (array_count_ > 1) return;
     method = copies != nullptr ? "thread copies" : has_senders ? "folded" : "in place";
     obstacle = has_senders && !is_ours_ ? "it runs in Kokkos' own launch" : "";
@@ -126,7 +126,7 @@ class reported_call {
     return true;
   }
 
-  static void print() {
+  static __attribute__((noinline, cold)) void print() {
     std::fputs("floatomic:  calls  method                 ms  direct, ms       MiB  kernel\n",
                stderr);
     for (const auto* entry = kernel_records.first; entry != nullptr; entry = entry->next) {

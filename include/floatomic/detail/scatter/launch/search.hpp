@@ -131,10 +131,9 @@ class scatter_search {
     }
   }
 
-  // Runs the kernel, between clearing and finishing the cells that stand in for its arrays.
+  // Runs the kernel, and then finishes the cells that stand in for its arrays.
   template <class Launch>
   void around(const Launch& launch) const {
-    for (const auto& one : cells_) one->clear(space_);
     launch();
     for (const auto& one : cells_) one->finish(space_);
     if (waits_ && !cells_.empty()) space_.fence();

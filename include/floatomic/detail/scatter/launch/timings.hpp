@@ -188,7 +188,8 @@ class timings {
         return trails(way::folded, most_over_folding) &&
                (rounds_ > 0 || kernel.arrays->is_row_major);
       case way::second_copied_queue:
-        return trails(way::copied_queue, in_reach) && beats(way::copied_queue, way::queue);
+        return trails(way::copied_queue, in_reach) &&
+               (rounds_ > 0 || beats(way::copied_queue, way::queue));
       case way::second_queue:
         return trails(way::queue, in_reach) && beats(way::queue, way::copied_queue);
       case way::third_copied_queue: return trails(way::second_copied_queue, in_reach);

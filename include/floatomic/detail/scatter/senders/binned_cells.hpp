@@ -63,11 +63,8 @@ struct binned_cells {
 
   // ---- Adding
 
-  FLOATOMIC_INLINED bool has_window(int bin) const {
-    return claimant_of(bin) == static_cast<word64>(bin);
-  }
-
-  // The same, but it claims a window that is free, for a bin that is easy for the array's type.
+  // Whether the bin has a window. It claims one that is free, if the bin is easy for the array's
+  // type.
   template <class Real>
   FLOATOMIC_INLINED bool gets_window(int bin) const {
     word64 found = claimant_of(bin);
@@ -186,14 +183,14 @@ struct binned_cells {
     return sum;
   }
 
-  // The header is cleared after all cells.
-  FLOATOMIC_FUNCTION void clear(std::int64_t index) const {
-    if (has_spilled(index)) {
+  // The header is cleared after all cells. A copy of it spares a load after each store.
+  FLOATOMIC_FUNCTION void clear(std::int64_t index, const binned_header& known) const {
+    if (known.spilled_bins != 0 && has_spilled(index)) {
       for (int i = 0; i < tagged_cell<S>::word_count; ++i) tagged(index).words[i] = 0;
       *pair_at(0, index) = {};
     }
     for (int window = 0; window < 2; ++window) {
-      if (header().windows[window] != 0) *pair_at(window, index) = {};
+      if (known.windows[window] != 0) *pair_at(window, index) = {};
     }
   }
 

@@ -22,7 +22,7 @@ class copied_totals : public stored_totals<Accumulator, Rank> {
       : view_(Kokkos::view_alloc(space, std::string("floatomic::reproducible::totals")),
               static_cast<std::size_t>(source.shape().size())) {
     this->cells = {view_.data(), source.shape().packed(packing::row_major)};
-    this->skips = skipping::nothing;
+    this->skips_identities = false;
     this->visited = packing::row_major;
     // Whatever is added to them may be huge.
     this->known_status = source.status(space) | has_huge_terms;

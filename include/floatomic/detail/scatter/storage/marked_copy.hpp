@@ -34,9 +34,6 @@
 // loses to atomics where a piece gets only a few updates.
 namespace floatomic::detail {
 
-// It is no char, which could alias every cell.
-enum class piece_mark : std::uint8_t { untouched, touched, searched };
-
 inline constexpr int piece_bits = 6, piece_cells = 1 << piece_bits;
 inline constexpr int page_pieces = sizeof(word64), page_cells = page_pieces * piece_cells;
 
@@ -45,14 +42,16 @@ struct copy_format {
   std::size_t cell_bytes;
   void (*empty)(void* cells, std::int64_t count);  // Null if zeros do, as they must if sparse.
   bool is_sparse;
+  int planes = 1;  // Each is a marked copy by itself, and they follow each other.
 
   bool operator==(const copy_format& other) const {
-    return cell_bytes == other.cell_bytes && empty == other.empty && is_sparse == other.is_sparse;
+    return cell_bytes == other.cell_bytes && empty == other.empty && is_sparse == other.is_sparse &&
+           planes == other.planes;
   }
 };
 
-// A copy is its cells, a header, the marks, and if it is sparse an age for each *region* of its
-// memory.
+// A copy is its cells, a header, any notes on its planes, the marks, and if it is sparse an age for
+// each *region* of its memory.
 struct copy_layout {
   static constexpr std::size_t region_bytes = 4 * reserved_memory::largest_page;
 
@@ -76,7 +75,10 @@ struct copy_layout {
   std::size_t bytes_of(std::int64_t count) const {
     return static_cast<std::size_t>(count) * format.cell_bytes;
   }
-  std::size_t marks_start() const { return header_start + sizeof(header); }
+  std::size_t all_bytes() const { return static_cast<std::size_t>(format.planes) * bytes; }
+  std::size_t marks_start() const {
+    return header_start + sizeof(header) + (format.planes > 1 ? sizeof(plane_notes) : 0);
+  }
   std::size_t mark_count() const {
     return rounded(static_cast<std::size_t>(capacity), page_cells) / piece_cells;
   }
@@ -89,13 +91,22 @@ struct copy_layout {
   copy_format format;
   std::int64_t capacity;
   std::int64_t cells = 0, row_length = 1;  // Of the array that it serves now.
-  std::size_t header_start, bytes;
+  std::size_t header_start, bytes;         // The second is of one plane.
 };
 
 // It owns nothing.
 class marked_copy {
  public:
   marked_copy(char* memory, const copy_layout& layout) : memory_(memory), layout_(&layout) {}
+
+  // Of the first plane, which stands for them all.
+  template <class Visit>
+  void for_each_plane(const Visit& visit) const {
+    for (marked_copy one = *this; one.plane_ < layout_->format.planes; ++one.plane_) {
+      visit(one);
+      one.memory_ += layout_->bytes;
+    }
+  }
 
   void* cells() const { return memory_; }
   copy_layout::header& header() const {
@@ -110,6 +121,7 @@ class marked_copy {
   // By each new owner, so that the memory lies near that thread.
   void start() const {
     const bool was_started = std::exchange(header().is_started, true);
+    reset_notes();
     if (layout_->format.is_sparse) return;
     if (!was_started) std::memset(marks_of(0), 0, layout_->mark_count());
     if (header().ready_cells < layout_->cells)
@@ -147,10 +159,12 @@ class marked_copy {
         found = {memory_, start, std::max(found.end, reach)};
     }
     found.end = std::min({found.end, start + page_cells, layout_->cells});
+    found.plane = plane_;
     return found;
   }
 
   void clear() const {
+    reset_notes();
     search_long_rows();
     stretch run{};
     for (std::int64_t page = 0, pages = layout_->pages(); page < pages; ++page) {
@@ -174,30 +188,29 @@ class marked_copy {
     }
   }
 
-  // What it occupied when it was last cleared. A kernel may be using it meanwhile.
-  std::size_t bytes_in_use() const {
+  // What it occupies. A sparse one counts whole regions, and while a kernel may be using it, only
+  // those that its last clearing saw.
+  std::size_t held_bytes(bool is_idle) const {
     if (!layout_->format.is_sparse) return layout_->bytes;
-    const auto idle = std::count(ages(), ages() + layout_->regions(), 0);
-    return (layout_->regions() - static_cast<std::size_t>(idle)) * region_bytes;
-  }
-
-  // What it occupies now. A sparse one counts whole regions.
-  std::size_t held_bytes() const {
-    if (!layout_->format.is_sparse) return layout_->bytes;
-    search_long_rows();
+    if (is_idle) search_long_rows();
     const std::size_t piece_bytes = layout_->bytes_of(piece_cells);
     std::size_t held = 0;
     for (std::size_t region = 0; region < layout_->regions(); ++region) {
       const std::size_t first = region * region_bytes / piece_bytes;
       const std::size_t count =
           std::min(region_bytes / piece_bytes + 1, layout_->mark_count() - first);
-      held += ages()[region] != 0 || !are_zeros(marks_of(0) + first, count) ? 1 : 0;
+      held += ages()[region] != 0 || (is_idle && !are_zeros(marks_of(0) + first, count)) ? 1 : 0;
     }
     return std::max<std::size_t>(held, header().huge_regions) * region_bytes;
   }
 
  private:
   static constexpr std::size_t region_bytes = copy_layout::region_bytes;
+
+  void reset_notes() const {
+    if (layout_->format.planes > 1)
+      new (&header() + 1) plane_notes{static_cast<std::int64_t>(layout_->bytes), 0, 0, 0};
+  }
 
   piece_mark* marks_of(std::int64_t page) const {
     return reinterpret_cast<piece_mark*>(memory_ + layout_->marks_start()) + page * page_pieces;
@@ -259,6 +272,7 @@ class marked_copy {
 
   char* memory_;
   const copy_layout* layout_;
+  int plane_ = 0;
 };
 
 }  // namespace floatomic::detail

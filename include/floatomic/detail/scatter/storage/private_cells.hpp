@@ -3,7 +3,6 @@
 
 #include <floatomic/detail/scatter/host_method.hpp>
 #include <floatomic/detail/scatter/senders/binned_cells.hpp>
-#include <floatomic/detail/scatter/storage/copy_pool.hpp>
 #include <floatomic/detail/scatter/storage/pooled_memory.hpp>
 #include <floatomic/detail/scatter/storage/totals.hpp>
 
@@ -28,6 +27,17 @@ struct shared_totals_kernel {
   }
 };
 
+template <class Accumulator, class Use>
+struct gathered_totals_kernel {
+  const Accumulator& cells;
+  bool is_sparse;
+  const Use& use;
+
+  void operator()(const stretch* parts, int count, stretch whole) const {
+    cells.template gather<page_cells>(parts, count, whole, is_sparse, use);
+  }
+};
+
 // A GPU's reproducible cells are row-major, as a queue gains so much more there.
 template <class Accumulator, class Space>
 KOKKOS_FORCEINLINE_FUNCTION constexpr packing order_of_cells(packing of_view) {
@@ -40,9 +50,10 @@ struct clear_binned_cells {
   binned_cells<> cells;
 
   KOKKOS_FUNCTION void operator()(std::int64_t first) const {
-    const binned_header& header = cells.header();
+    const binned_header header = cells.header();
     if ((header.windows[0] | header.windows[1] | header.spilled_bins) == 0) return;
-    for (std::int64_t index = first; index < cells.count; index += threads) cells.clear(index);
+    for (std::int64_t index = first; index < cells.count; index += threads)
+      cells.clear(index, header);
   }
 };
 
@@ -50,6 +61,11 @@ template <class Accumulator, int Rank>
 class private_cells {
   using word = typename Accumulator::shared_word;
   using private_cell = typename Accumulator::private_cell;
+
+  // On the host, any other sum would use the View itself.
+  template <class Space>
+  static constexpr bool may_share =
+      !runs_on_host<Space> || Accumulator::can_fail || is_half<typename Accumulator::value_type>;
 
  public:
   using accumulator = Accumulator;
@@ -78,8 +94,10 @@ class private_cells {
     }
     to_.cells =
         Accumulator::over(words_.data, count, is_coarse_space<typename Space::memory_space>);
-    if (words_.data != nullptr && !host_memory_.is_sparse())
-      detail::fill_cells(space, words_, Accumulator::blank_word());
+    if constexpr (may_share<Space>) {
+      if (words_.data != nullptr && !host_memory_.is_sparse())
+        detail::fill_cells(space, words_, Accumulator::blank_word());
+    }
   }
 
   const destination<Accumulator, Rank>& to() const { return to_; }
@@ -104,7 +122,7 @@ class private_cells {
         return;
       }
     }
-    clear_shared(space);
+    if constexpr (may_share<Space>) clear_shared(space);
   }
 
   template <class Space>
@@ -121,15 +139,17 @@ class private_cells {
     if constexpr (runs_on_host<Space>) {
       if (to_.copies != nullptr) return gather(space, label, use);
     }
-    detail::for_each_position(space, label, shape().size(),
-                              shared_totals_kernel<Accumulator, Use>{to_.cells, use});
+    if constexpr (may_share<Space>) {
+      detail::for_each_position(space, label, shape().size(),
+                                shared_totals_kernel<Accumulator, Use>{to_.cells, use});
+    }
   }
 
   // Starts blank cells from those totals of another array that fit. On the host, both have copies.
   template <class Space>
   void start_from(const Space& space, const private_cells& other) const {
     if constexpr (runs_on_host<Space>) {
-      const cell_positions<Rank> positions(other.shape(), other.order(), shape());
+      const cell_positions positions(other.shape(), other.order(), shape());
       other.gather(space, "floatomic::scatter::copy",
                    [&](std::int64_t position, const word& total) {
                      const std::int64_t offset = positions.offset_of(position);
@@ -150,16 +170,16 @@ class private_cells {
     static_assert(alignof(private_cell) <= reserved_memory::alignment,
                   "floatomic: a scatter's cells may be aligned to 128 bytes at most");
     const std::int64_t count = shape().size();
-    copy_format format{sizeof(private_cell), nullptr, is_sparse && count > 0};
-    format.is_sparse |=
-        !are_copies_small(static_cast<std::size_t>(count) * format.cell_bytes, threads);
+    copy_format format{sizeof(private_cell), nullptr, is_sparse && count > 0, Accumulator::planes};
+    format.is_sparse |= !are_copies_small(
+        static_cast<std::size_t>(count * format.planes) * format.cell_bytes, threads);
     if constexpr (!Accumulator::empties_to_zeros) {
       if (!format.is_sparse) format.empty = &Accumulator::empty;
     }
-    to_.copies = lease_.copies = pooled_copies.take(format, count, threads);
-    to_.copies->serve(
-        space, count,
-        detail::marks_rows<Accumulator>(shape()) ? shape().extents[shape().length - 1] : 1);
+    copies_ = detail::lease_copies(format, count, threads);
+    to_.copies = copies_.get();
+    to_.copies->serve(space, count,
+                      detail::marks_rows(shape()) ? shape().extents[shape().length - 1] : 1);
     to_.first_mark = static_cast<std::int64_t>(to_.copies->layout().marks_start());
     to_.way = route::copy;
   }
@@ -167,12 +187,9 @@ class private_cells {
   template <class Space, class Use>
   void gather(const Space& space, const char* label, const Use& use) const {
     space.fence();
-    touched_cells_ =
-        to_.copies->gather(space, label, (status(space) & has_shared_terms) != 0,
-                           [&](const stretch* parts, int count, stretch whole) {
-                             to_.cells.template gather<page_cells>(
-                                 parts, count, whole, to_.copies->layout().format.is_sparse, use);
-                           });
+    touched_cells_ = to_.copies->gather(space, label, (status(space) & has_shared_terms) != 0,
+                                        gathered_totals_kernel<Accumulator, Use>{
+                                            to_.cells, copies_->layout().format.is_sparse, use});
   }
 
   template <class Space>
@@ -192,7 +209,7 @@ class private_cells {
   cell_array<word, 1> words_;
   reserved_memory host_memory_;
   std::shared_ptr<char> gpu_memory_;
-  leased_copies lease_;
+  std::shared_ptr<thread_copies> copies_;
   mutable std::int64_t touched_cells_ = 0;
 };
 

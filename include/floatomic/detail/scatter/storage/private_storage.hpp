@@ -102,7 +102,7 @@ class private_storage {
  protected:
   static Storage made(const space_type& space, const std::string& label,
                       const shape<rank>& extents) {
-    return detail::with_pool_as_reserve([&] {
+    return pooled_copies.as_reserve_for([&](bool /*is_last_try*/) {
       Storage storage;
       storage.cells_.make(space, label, extents, order);
       storage.to_ = decltype(to_)(storage.cells_->to());

@@ -32,30 +32,28 @@ struct record_state {
 };
 
 // Finishes a total, and adds it to the record. Either may be left out.
-template <class Accumulator, int Rank>
+template <class Accumulator>
 struct finish_and_record {
-  finish_total<Accumulator, Rank> finish;
-  typename Accumulator::value_type* record;
-  bool is_record_empty;
+  typename Accumulator::value_type *data, *record;
+  cell_positions positions;
+  bool is_alone;
 
   KOKKOS_FUNCTION void operator()(std::int64_t position,
                                   const typename Accumulator::total& total) const {
-    unsigned ignored = 0;
-    if (record != nullptr) {
-      using T = typename Accumulator::value_type;
-      const T old = is_record_empty ? detail::from_bytes<T>(char{0}) : record[position];
-      record[position] = Accumulator::added_to(old, total, ignored);
-    }
-    if (finish.data != nullptr) finish(position, total);
+    const auto rounded = Accumulator::rounded(total);
+    if (record != nullptr)
+      record[position] = Accumulator::added_to(record[position], total, rounded);
+    const std::int64_t offset = data != nullptr ? positions.offset_of(position) : positions.outside;
+    if (offset != positions.outside) Accumulator::finish(data + offset, total, is_alone, rounded);
   }
 };
 
 // Adds each value of the record to a copied total, as one more term.
-template <class Accumulator, int Rank>
+template <class Accumulator>
 struct add_record {
   const typename Accumulator::value_type* record;
   typename Accumulator::total* totals;
-  cell_positions<Rank> positions;
+  cell_positions positions;
 
   KOKKOS_FUNCTION void operator()(std::int64_t position) const {
     const auto recorded = detail::reals_in(record[position]);
@@ -64,10 +62,10 @@ struct add_record {
   }
 };
 
-template <class Accumulator, int Rank>
+template <class Accumulator>
 struct add_to_cells {
   Accumulator cells;
-  cell_positions<Rank> positions;
+  cell_positions positions;
   unsigned errors;
 
   KOKKOS_FUNCTION void operator()(std::int64_t position,
@@ -150,13 +148,14 @@ class reproducible : public private_storage<reproducible<View>, Accumulator, Vie
       if (!delivers) return;
       into.data = nullptr;
     }
-    detail::note_instance(space);
-    const bool is_first = delivers && !std::exchange(cells_->has_delivered, true);
-    if (is_first) detail::fill_cells(space, array{record(), to_.shape}, zero());
-    cells_->for_each_total(
-        space, "floatomic::scatter::contribute",
-        finish_and_record<Accumulator, rank>{detail::finishing(*cells_, into),
-                                             delivers ? record() : nullptr, is_first});
+    if (delivers && !std::exchange(cells_->has_delivered, true))
+      detail::fill_cells(space, array{record(), to_.shape}, zero());
+    const merge_guard guard(space);
+    cells_->for_each_total(space, "floatomic::scatter::contribute",
+                           finish_and_record<Accumulator>{into.data,
+                                                          delivers ? record() : nullptr,
+                                                          {to_.shape, cells_->order(), into.shape},
+                                                          guard.is_alone()});
     if (delivers) cells_->clear(space, false);
     space.fence();
   }
@@ -190,9 +189,9 @@ class reproducible : public private_storage<reproducible<View>, Accumulator, Vie
     const totals_type totals = old.copy_totals(space, old.cells_->has_delivered);
     totals.for_each_total(
         space, "floatomic::reproducible::resize",
-        add_to_cells<Accumulator, rank>{to_.cells,
-                                        {totals.shape(), totals.order(), to_.shape},
-                                        static_cast<unsigned>(totals.status(space) & sum_errors)});
+        add_to_cells<Accumulator>{to_.cells,
+                                  {totals.shape(), totals.order(), to_.shape},
+                                  static_cast<unsigned>(totals.status(space) & sum_errors)});
     space.fence();
   }
 
@@ -210,7 +209,7 @@ class reproducible : public private_storage<reproducible<View>, Accumulator, Vie
     if (adds_record) {
       detail::for_each_position(
           space, "floatomic::scatter::copy", to_.shape.size(),
-          add_record<Accumulator, rank>{
+          add_record<Accumulator>{
               record(), totals.cells.data, {to_.shape, cells_->order(), totals.shape()}});
     }
     return totals;

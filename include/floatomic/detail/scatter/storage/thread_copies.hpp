@@ -3,6 +3,7 @@
 
 #include <floatomic/detail/kokkos/threads.hpp>
 #include <floatomic/detail/scatter/storage/marked_copy.hpp>
+#include <floatomic/detail/scatter/storage/pool.hpp>
 #include <floatomic/detail/scatter/storage/thread_token.hpp>
 
 #include <algorithm>
@@ -15,8 +16,8 @@
 // A marked copy of an array for each host thread.
 //
 // Kokkos' thread numbers repeat across instances, so a thread claims a copy by writing its token
-// into the header. It asks for the copy with its own number, so that
-// sums round alike in every run. If none is free, it adds an *extra* one.
+// into the header. It asks for the copy with its own number, so that sums round alike in every
+// run. If none is free, it adds an *extra* one.
 //
 // Nothing here knows the type of a cell, so a file compiles it once for all its scatters.
 namespace floatomic::detail {
@@ -24,15 +25,16 @@ namespace floatomic::detail {
 class thread_copies {
  public:
   // The copies of the expected threads are reserved here, where a refusal can still throw.
-  thread_copies(const copy_format& format, std::int64_t capacity, int threads)
+  __attribute__((noinline, cold)) thread_copies(const copy_format& format, std::int64_t capacity,
+                                                int threads)
       : layout_(format, capacity),
         expected_(static_cast<std::size_t>(threads)),
-        memory_(expected_ * layout_.bytes, format.is_sparse) {
+        memory_(expected_ * layout_.all_bytes(), format.is_sparse) {
     if (memory_.data() == nullptr) throw no_memory_for_cells();
-    for (std::size_t i = 0; i < expected_; ++i) expected_copy(i).make_header();
+    for (std::size_t i = 0; i < expected_; ++i) make_headers(expected_copy(i));
   }
 
-  ~thread_copies() { drop_extras(); }
+  __attribute__((noinline, cold)) ~thread_copies() { drop_extras(); }
 
   // The cells of this thread's copy. The answer never changes during a kernel, which the attribute
   // tells the compiler, so that it asks once for a whole loop. GCC would not do that for a struct.
@@ -45,9 +47,12 @@ class thread_copies {
     return copies->claim().cells();
   }
 
-  std::size_t bytes_in_use() const {
+  // See marked_copy.
+  __attribute__((noinline)) std::size_t held_bytes(bool is_idle) const {
     std::size_t bytes = 0;
-    for (std::size_t i = 0; i < expected_; ++i) bytes += expected_copy(i).bytes_in_use();
+    for (std::size_t i = 0; i < expected_; ++i)
+      expected_copy(i).for_each_plane(
+          [&](marked_copy plane) { bytes += plane.held_bytes(is_idle); });
     return bytes;
   }
 
@@ -116,12 +121,6 @@ class thread_copies {
     return gathered;
   }
 
-  std::size_t held_bytes() const {
-    std::size_t bytes = 0;
-    for_each_started([&](marked_copy copy) { bytes += copy.held_bytes(); });
-    return bytes;
-  }
-
   void drop_extras() {
     for (extra* one = extras_.exchange(nullptr); one != nullptr;)
       delete std::exchange(one, one->next);
@@ -134,9 +133,13 @@ class thread_copies {
   };
 
   marked_copy expected_copy(std::size_t number) const {
-    return {memory_.data() + number * layout_.bytes, layout_};
+    return {memory_.data() + number * layout_.all_bytes(), layout_};
   }
   marked_copy copy_of(const extra& one) const { return {one.memory.data(), layout_}; }
+
+  static void make_headers(marked_copy copy) {
+    copy.for_each_plane([](marked_copy plane) { plane.make_header(); });
+  }
 
   static bool is_own(marked_copy copy) {
     return copy.header().owner.load(std::memory_order_relaxed) == own_record.token;
@@ -145,9 +148,10 @@ class thread_copies {
   template <class Visit>
   void for_each_started(const Visit& visit) const {
     for (std::size_t i = 0; i < expected_; ++i) {
-      if (expected_copy(i).header().is_started) visit(expected_copy(i));
+      if (expected_copy(i).header().is_started) expected_copy(i).for_each_plane(visit);
     }
-    for (const extra* one = extras_; one != nullptr; one = one->next) visit(copy_of(*one));
+    for (const extra* one = extras_; one != nullptr; one = one->next)
+      copy_of(*one).for_each_plane(visit);
   }
 
   // Each expected copy is visited by the thread that is likely to own it.
@@ -155,15 +159,16 @@ class thread_copies {
   void on_threads(const Space& space, const char* label, callback<marked_copy> visit) const {
     detail::run_on_threads(space, label, expected_threads(), [&](std::int64_t number) {
       const marked_copy copy = expected_copy(static_cast<std::size_t>(number));
-      if (copy.header().is_started) visit(copy);
+      if (copy.header().is_started) copy.for_each_plane(visit);
     });
-    for (const extra* one = extras_; one != nullptr; one = one->next) visit(copy_of(*one));
+    for (const extra* one = extras_; one != nullptr; one = one->next)
+      copy_of(*one).for_each_plane(visit);
   }
 
   static bool take(marked_copy copy) {
     const void* nobody = nullptr;
     if (!copy.header().owner.compare_exchange_strong(nobody, own_record.token)) return false;
-    copy.start();
+    copy.for_each_plane([](marked_copy plane) { plane.start(); });
     return true;
   }
 
@@ -181,13 +186,14 @@ class thread_copies {
         if (is_chosen(copy_of(*one))) return copy_of(*one);
       }
     }
-    auto* const own = new (std::nothrow) extra{{layout_.bytes, layout_.format.is_sparse}, extras_};
+    auto* const own =
+        new (std::nothrow) extra{{layout_.all_bytes(), layout_.format.is_sparse}, extras_};
     if (own == nullptr || own->memory.data() == nullptr) {
       Kokkos::abort(
           "floatomic: more threads use this scatter than the execution space that it was made for "
           "has, and there is no room for their copies; construct it on the larger instance");
     }
-    copy_of(*own).make_header();
+    make_headers(copy_of(*own));
     take(copy_of(*own));
     while (!extras_.compare_exchange_weak(own->next, own)) continue;
     return copy_of(*own);
@@ -199,5 +205,28 @@ class thread_copies {
   std::atomic<extra*> extras_{nullptr};
   int (*thread_number_)() = nullptr;
 };
+
+FLOATOMIC_ONE_FOR_ALL_LIBRARIES
+pool<thread_copies, tuning::host::pooled_sets, tuning::host::pool_patience> pooled_copies;
+
+// Copies from the pool, or new ones with some room to grow. They have yet to `serve` the array. It
+// is a template so that only files that use it compile it.
+template <class Copies = thread_copies>
+__attribute__((noinline)) std::shared_ptr<Copies> lease_copies(const copy_format& format,
+                                                               std::int64_t cells, int threads) {
+  Copies* const found = pooled_copies.take([&](const Copies& idle) {
+    return idle.layout().format == format && idle.expected_threads() == threads &&
+           cells <= idle.layout().capacity && idle.layout().capacity <= 2 * cells;
+  });
+  const auto make = [&](bool is_last_try) {
+    return new Copies(format, cells + (is_last_try ? 0 : cells / tuning::growth_share), threads);
+  };
+  return {found != nullptr ? found : pooled_copies.as_reserve_for(make), [](Copies* copies) {
+            copies->drop_extras();
+            pooled_copies.keep(copies, copies->held_bytes(true),
+                               static_cast<std::size_t>(copies->expected_threads()) *
+                                   tuning::host::pooled_bytes_a_thread);
+          }};
+}
 
 }  // namespace floatomic::detail

@@ -6,6 +6,7 @@
 #include <floatomic/detail/scatter/destination.hpp>
 
 #include <cstdint>
+#include <cstdio>
 #include <stdexcept>
 #include <string>
 #include <type_traits>
@@ -18,10 +19,10 @@
 //   status(space)                      the flags of exact/sum_errors.hpp
 namespace floatomic::detail {
 
-template <class T, int Rank>
+template <class T>
 struct fill_kernel {
   T *data, value;
-  cell_positions<Rank> positions;
+  cell_positions positions;
 
   KOKKOS_FUNCTION void operator()(std::int64_t position) const {
     data[positions.offset_of(position)] = value;
@@ -32,8 +33,7 @@ template <class Space, class T, int Rank>
 void fill_cells(const Space& space, const cell_array<T, Rank>& cells, const T& value) {
   detail::for_each_position(
       space, "floatomic::scatter::reset", cells.shape.size(),
-      fill_kernel<T, Rank>{
-          cells.data, value, {cells.shape, cells.shape.nearest_packing(), cells.shape}});
+      fill_kernel<T>{cells.data, value, {cells.shape, cells.shape.nearest_packing(), cells.shape}});
 }
 
 template <class Space, class T>
@@ -50,19 +50,16 @@ T read_back(const Space& space, const T* there) {
   return value;
 }
 
-enum class skipping { nothing, blanks, identities };
-
-template <class Accumulator, int Rank, class Use>
+template <class Accumulator, class Use>
 struct stored_totals_kernel {
   const typename Accumulator::total* totals;
-  cell_positions<Rank> positions;
-  skipping skips;
+  cell_positions positions;
+  bool skips_identities;
   Use use;
 
   KOKKOS_FUNCTION void operator()(std::int64_t position) const {
     const auto& total = totals[positions.offset_of(position)];
-    if (skips == skipping::blanks && Accumulator::is_blank(total)) return;
-    if (skips != skipping::identities || !Accumulator::is_identity(total)) use(position, total);
+    if (!skips_identities || !Accumulator::is_identity(total)) use(position, total);
   }
 };
 
@@ -72,7 +69,7 @@ struct stored_totals {
   using accumulator = Accumulator;
 
   cell_array<typename Accumulator::total, Rank> cells;
-  skipping skips;
+  bool skips_identities;
   packing visited = cells.shape.nearest_packing();
   word64 known_status = 0;
 
@@ -87,15 +84,15 @@ struct stored_totals {
   template <class Space, class Use>
   void for_each_total(const Space& space, const char* label, const Use& use) const {
     detail::for_each_position(space, label, shape().size(),
-                              stored_totals_kernel<Accumulator, Rank, Use>{
-                                  cells.data, {shape(), order(), shape()}, skips, use});
+                              stored_totals_kernel<Accumulator, Use>{
+                                  cells.data, {shape(), order(), shape()}, skips_identities, use});
   }
 };
 
-template <class Total, int Rank>
+template <class Total>
 struct store_total {
   Total* totals;
-  cell_positions<Rank> positions;
+  cell_positions positions;
 
   KOKKOS_FUNCTION void operator()(std::int64_t position, const Total& total) const {
     const std::int64_t offset = positions.offset_of(position);
@@ -106,18 +103,17 @@ struct store_total {
 // Those that fit.
 template <class Space, class Source, class Total, int Rank>
 void copy_totals(const Space& space, const Source& source, const cell_array<Total, Rank>& to) {
-  source.for_each_total(
-      space, "floatomic::scatter::copy",
-      store_total<Total, Rank>{to.data, {source.shape(), source.order(), to.shape}});
+  source.for_each_total(space, "floatomic::scatter::copy",
+                        store_total<Total>{to.data, {source.shape(), source.order(), to.shape}});
 }
 
 inline constexpr word64 loses_updates = 1 << 16;  // Beside the flags of a status.
 
 // A dry run changes nothing, and looks for errors.
-template <class Accumulator, int Rank>
+template <class Accumulator>
 struct finish_total {
   typename Accumulator::value_type* data;
-  cell_positions<Rank> positions;
+  cell_positions positions;
   word64* dry_run_errors;
   bool is_alone = false;  // Nobody else is updating the array.
 
@@ -147,24 +143,26 @@ struct finish_total {
 };
 
 template <class Source, class T, int Rank>
-finish_total<typename Source::accumulator, Rank> finishing(const Source& source,
-                                                           const cell_array<T, Rank>& into,
-                                                           word64* dry_run_errors = nullptr) {
+finish_total<typename Source::accumulator> finishing(const Source& source,
+                                                     const cell_array<T, Rank>& into,
+                                                     word64* dry_run_errors = nullptr) {
   return {into.data, {source.shape(), source.order(), into.shape}, dry_run_errors};
 }
 
+// It is a template so that only files that use it compile it.
 template <class Extent>
-[[noreturn]] __attribute__((cold)) void refuse_to_lose_updates(const Extent* source,
-                                                               const Extent* into, int rank) {
-  std::string extents;
-  for (int d = 0; d < rank; ++d) {
+[[noreturn]] __attribute__((noinline, cold)) void refuse_to_lose_updates(const Extent* source,
+                                                                         const Extent* into,
+                                                                         int rank) {
+  char where[128] = ", on another rank";
+  for (int d = rank - 1; d >= 0; --d) {
     if (into[d] >= source[d]) continue;
-    extents += "; in dimension " + std::to_string(d) + " it has " + std::to_string(into[d]) +
-               " cells, and the ScatterView " + std::to_string(source[d]);
+    std::snprintf(where, sizeof(where),
+                  "; in dimension %d it has %lld cells, and the ScatterView %lld", d,
+                  static_cast<long long>(into[d]), static_cast<long long>(source[d]));
   }
   throw std::invalid_argument(
-      "floatomic: the destination of contribute is too small for the updates" +
-      (extents.empty() ? ", on another rank" : extents));
+      std::string("floatomic: the destination of contribute is too small for the updates") + where);
 }
 
 // Throws, on every rank, if finishing would fail on any. Applications keep spare room in their
@@ -190,7 +188,7 @@ void check_finish(const Space& space, const Source& source, const cell_array<T, 
   share_errors(ranks, &errors);
   if ((errors & loses_updates) != 0)
     detail::refuse_to_lose_updates(+source.shape().extents, +into.shape.extents, Rank);
-  detail::raise_sum_errors(errors);
+  if constexpr (Source::accumulator::can_fail) detail::raise_sum_errors(errors);
 }
 
 template <class Space, class Source, class T, int Rank>
@@ -205,7 +203,7 @@ void finish(const Space& space, const Source& source, const cell_array<T, Rank>&
 template <class Op, class T, int Rank>
 stored_totals<value_accumulator<Op, T, settings<>, kokkos_library>, Rank> totals_in(
     const cell_array<T, Rank>& cells) {
-  return {cells, has_neutral<Op, T> ? skipping::identities : skipping::nothing};
+  return {cells, has_neutral<Op, T>};
 }
 
 // Combines one array of values into another.
@@ -221,7 +219,7 @@ template <class Op, class Space, class T, int Rank>
 void copy_array(const Space& space, const cell_array<T, Rank>& from,
                 const cell_array<T, Rank>& to) {
   auto source = detail::totals_in<Op>(from);
-  source.skips = skipping::nothing;
+  source.skips_identities = false;
   detail::copy_totals(space, source, to);
 }
 
