@@ -336,7 +336,7 @@ KERNEL_TEST(ReproducibleViewCalls, OneThatIsMadeAnewStartsBlankInACubeOfPoints) 
 }
 
 // A host thread keeps to the bin of its last term, and has a plane for each of two windows. Other
-// terms spill, and leave nothing in its copy. Each step claims other windows.
+// terms spill, and leave only a mark in its copy. Each step claims other windows.
 KERNEL_TEST(ReproducibleViewCalls, FindLoneTermsOfAnyScaleInRowsOfAnyLength) {
   constexpr std::size_t cells = 420000, spacing = 997;
   for (const std::size_t columns : {3, 70, 6000}) {

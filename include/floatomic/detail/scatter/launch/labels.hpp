@@ -2,19 +2,30 @@
 #pragma once
 
 #include <floatomic/detail/base/light_mutex.hpp>
-#include <floatomic/detail/base/type_name.hpp>
 
+#include <cxxabi.h>
+
+#include <cstdlib>
 #include <string>
 #include <type_traits>
+#include <typeinfo>
 
 namespace floatomic::detail {
+
+// Unlike qualified_name, it tells the lambdas of one function apart.
+inline std::string readable_name(const std::type_info& type) {
+  char* const spelt = abi::__cxa_demangle(type.name(), nullptr, nullptr, nullptr);
+  std::string name = spelt != nullptr ? spelt : type.name();
+  std::free(spelt);
+  return name;
+}
 
 // As in Kokkos, a kernel with no label goes by its functor and its tag.
 template <class Functor, class Tag>
 const std::string& name_of_kernel() {
   static const auto* const name =
-      new std::string(std::string(qualified_name<Functor>()) +
-                      (std::is_void_v<Tag> ? "" : "/" + std::string(qualified_name<Tag>())));
+      new std::string(readable_name(typeid(Functor)) +
+                      (std::is_void_v<Tag> ? "" : "/" + readable_name(typeid(Tag))));
   return *name;
 }
 

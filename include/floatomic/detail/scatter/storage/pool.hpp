@@ -13,8 +13,8 @@
 // Problem. Many applications make a ScatterView anew in each step. The page faults of fresh memory
 // on the host, and an allocation on a GPU, take longer than the kernel.
 //
-// Idea. Keep the last few items, as they were left. The next scatter clears them, which is the
-// reset that a kept one needs too.
+// Idea. Keep the last few items, as they were left. The next scatter clears them if need be, which
+// is the reset that a kept one needs too.
 //
 // Cost. The memory that they hold, which is bounded, and freed when Kokkos is finalised.
 namespace floatomic::detail {
