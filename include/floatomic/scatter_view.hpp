@@ -14,13 +14,12 @@ template <class DataType, class Layout = Kokkos::DefaultExecutionSpace::array_la
           class Device = Kokkos::DefaultExecutionSpace, class Op = Kokkos::Experimental::ScatterSum,
           class Duplication = detail::default_duplication<Device>,
           class Contribution = detail::default_contribution<Device, Duplication>>
-class ScatterView
-    : public Kokkos::Experimental::ScatterView<DataType, Layout, Device, Op,
-                                               detail::duplication_served<DataType, Duplication>,
-                                               Contribution> {
-  using base = Kokkos::Experimental::ScatterView<DataType, Layout, Device, Op,
-                                                 detail::duplication_served<DataType, Duplication>,
-                                                 Contribution>;
+class ScatterView : public Kokkos::Experimental::ScatterView<
+                        DataType, typename detail::require_layout<Layout>::type, Device, Op,
+                        detail::duplication_served<DataType, Duplication>, Contribution> {
+  using base = Kokkos::Experimental::ScatterView<
+      DataType, typename detail::require_layout<Layout>::type, Device, Op,
+      detail::duplication_served<DataType, Duplication>, Contribution>;
 
  public:
   using base::base;

@@ -16,7 +16,7 @@
 // Only these need it, and it is slow to compile.
 #if defined(TARGET_FOR_TAG) || defined(ORDINARY_VIEW_OVER_RANKS) || defined(REMEDIES) || \
     defined(TAGS_IN_WRONG_ORDER) || defined(ACCESS_WITH_WRONG_TAG) ||                    \
-    defined(SCATTER_VIEW_OF_CONST)
+    defined(SCATTER_VIEW_OF_CONST) || defined(OPERATION_FOR_LAYOUT)
 #include <floatomic/scatter_view.hpp>
 #endif
 
@@ -209,6 +209,13 @@ void misuse([[maybe_unused]] const Kokkos::View<double*>& view,
   fa::create_scatter_view<ke::ScatterSum, ke::ScatterAtomic, ke::ScatterDuplicated>(view);
 #elif defined(REMEDIES)
   fa::create_scatter_view<ke::ScatterSum, ke::ScatterDuplicated, ke::ScatterAtomic>(view);
+#endif
+
+#if defined(OPERATION_FOR_LAYOUT)  // a layout, a device, and only then the operation
+  fa::ScatterView<double*, fa::ScatterReproducible>().reset();
+#elif defined(REMEDIES)
+  using V = Kokkos::View<double*>;
+  fa::ScatterView<double*, V::array_layout, V::device_type, fa::ScatterReproducible>().reset();
 #endif
 
 #if defined(ACCESS_WITH_WRONG_TAG)  // access takes Kokkos::Experimental::ScatterAtomic

@@ -46,6 +46,16 @@ using default_contribution = typename tags_of<Kokkos::Experimental::ScatterView<
     std::conditional_t<is_duplication<Duplication>, Duplication, default_duplication<Device>>>>::
     contribution;
 
+// Stands in for a mistaken argument, so that the assertion is the only error.
+template <class Layout>
+struct require_layout {
+  static_assert(Kokkos::is_array_layout<Layout>::value,
+                "floatomic: a ScatterView's arguments are the data type, a layout, a device, and "
+                "only then the operation");
+  using type =
+      std::conditional_t<Kokkos::is_array_layout<Layout>::value, Layout, Kokkos::LayoutRight>;
+};
+
 template <class Tag>
 struct operation_for {
   static_assert(sizeof(Tag*) == 0,
