@@ -194,8 +194,9 @@ class entrants {
     std::vector<trial> trials = {
         by_parallel_scatter<target_type>("parallel_scatter"),
         by_scatter_view<floatomic::ScatterView, true>("parallel_for"),
-        by_scatter_view<floatomic::ScatterView, true>("parallel_for, made anew", false),
         by_scatter_view<floatomic::ScatterView>("ScatterView"),
+        // After those that are kept, which would take its copies from the pool.
+        by_scatter_view<floatomic::ScatterView, true>("parallel_for, made anew", false),
         by_atomic_view(),
         by_kokkos_atomics(),
         by_scatter_view<Kokkos::Experimental::ScatterView>("Kokkos ScatterView"),
