@@ -339,7 +339,7 @@ KERNEL_TEST(ReproducibleViewCalls, OneThatIsMadeAnewStartsBlankInACubeOfPoints) 
 // terms spill, and leave only a mark in its copy. Each step claims other windows.
 KERNEL_TEST(ReproducibleViewCalls, FindLoneTermsOfAnyScaleInRowsOfAnyLength) {
   constexpr std::size_t cells = 420000, spacing = 997;
-  for (const std::size_t columns : {3, 70, 6000}) {
+  for (const std::size_t columns : {3U, 70U, 6000U}) {
     const Kokkos::View<double**, Kokkos::LayoutRight> field("field", cells / columns, columns);
     auto sums = fa::create_scatter_view<fa::ScatterReproducible>(field);
     for (int step = 0; step < 3; ++step) {
