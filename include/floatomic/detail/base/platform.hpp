@@ -147,6 +147,7 @@
 #define FLOATOMIC_CALLED_ON_HOST
 #endif
 
+// SYCL's devices and older nvccs see the host's macro, but lack the type.
 #if defined(__SIZEOF_INT128__) &&                                   \
     (defined(FLOATOMIC_PASS_HOST) || defined(FLOATOMIC_PASS_AMD) || \
      (defined(FLOATOMIC_PASS_NVIDIA) && (!defined(__NVCC__) || __CUDACC_VER_MAJOR__ >= 12)))
