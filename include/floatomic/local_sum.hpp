@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 #pragma once
 
-#include <floatomic/detail/exact/bins.hpp>
+#include <floatomic/detail/exact/running_sum.hpp>
 #include <floatomic/exact_sum.hpp>
 
 namespace floatomic {
@@ -25,17 +25,17 @@ class local_sum {
  public:
   using value_type = T;
 
-  FLOATOMIC_FUNCTION local_sum& operator+=(const T& x) { return add<false>(x); }
-  FLOATOMIC_FUNCTION local_sum& operator-=(const T& x) { return add<true>(x); }
+  FLOATOMIC_INLINED local_sum& operator+=(const T& x) { return add<false>(x); }
+  FLOATOMIC_INLINED local_sum& operator-=(const T& x) { return add<true>(x); }
 
   template <class U, class = if_alike<T, U>>
   FLOATOMIC_FUNCTION local_sum& operator+=(const local_sum<U>& other) {
-    for (int m = 0; m < count; ++m) members_[m].add(sum_members::at(other, m));
+    for (int m = 0; m < count; ++m) members_[m].add(sum_members::at(other, m).whole());
     return *this;
   }
   template <class U, class = if_alike<T, U>>
   FLOATOMIC_FUNCTION local_sum& operator-=(const local_sum<U>& other) {
-    for (int m = 0; m < count; ++m) members_[m].add(sum_members::at(other, m).negated());
+    for (int m = 0; m < count; ++m) members_[m].add(sum_members::at(other, m).whole().negated());
     return *this;
   }
 
@@ -44,7 +44,7 @@ class local_sum {
   FLOATOMIC_FUNCTION T value() const {
     unsigned errors = 0;
     pack<real, count> result;
-    for (int m = 0; m < count; ++m) result.at[m] = members_[m].added_to(real{0}, errors);
+    for (int m = 0; m < count; ++m) result.at[m] = members_[m].whole().added_to(real{0}, errors);
     detail::raise_sum_errors(errors & too_many);
     return detail::from_bytes<T>(result);
   }
@@ -54,20 +54,20 @@ class local_sum {
   friend sum_members;
 
   template <bool Negates>
-  FLOATOMIC_FUNCTION local_sum& add(const T& x) {
+  FLOATOMIC_INLINED local_sum& add(const T& x) {
     const auto reals = detail::reals_in(x);
     for (int m = 0; m < count; ++m)
       members_[m].add(Negates ? detail::negated(reals.at[m]) : reals.at[m]);
     return *this;
   }
 
-  binned_sum members_[count];
+  running_sum members_[count];
 };
 
 template <class T, class U, class = if_alike<T, U>>
 FLOATOMIC_FUNCTION exact_sum<T>& operator+=(exact_sum<T>& total, const local_sum<U>& part) {
   for (int m = 0; m < reals_of<T>::count; ++m)
-    sum_members::at(total, m).add(sum_members::at(part, m));
+    sum_members::at(total, m).add(sum_members::at(part, m).whole());
   return total;
 }
 

@@ -58,6 +58,7 @@ void run(detail::way taken, void* data, std::size_t line_words) {
   detail::sent_array& array = kernel.arrays[kernel.array_count++];
   array.span = std::is_void_v<Op> ? 3 * cells : cells;
   array.row = row;
+  array.is_binned = std::is_void_v<Op>;
   array.number_bytes = std::is_void_v<Op> ? sizeof(detail::word_pair) : sizeof(T);
   array.line_words = line_words;
   detail::block_plan plan = detail::planner(kernel, taken).plan().blocks;

@@ -140,7 +140,8 @@ TYPED_TEST(Bins, CutAnEasyTermAlikeUnderEveryRoundingMode) {
       if (!term::is_easy(term::top_of(x))) continue;
       ++easy;
       std::fesetround(trial % 3 == 0 ? FE_UPWARD : trial % 3 == 1 ? FE_DOWNWARD : FE_TOWARDZERO);
-      const two_digits found = term::digits_of(x, term::top_of(x));
+      const two_digits found =
+          term::digits_of(to_word(TypeParam{x}) + term::scale_for(term::top_of(x)));
       std::fesetround(FE_TONEAREST);
       const binned_term wanted{float_parts<TypeParam>(x)};
       ASSERT_EQ(term::top_of(x), wanted.top);
@@ -188,6 +189,17 @@ TEST(LocalSums, LoseNothingOnTheWayToAWiderSum) {
   floatomic::exact_sum<double> exact;
   (exact -= part) += local_sum_of<double>({0x1p24, 0x1p-60});
   EXPECT_EQ((exact += 1.0).value(), 0x1p-60);
+}
+
+// One word holds 512 of these digits. Then the terms alternate between two bins.
+TEST(LocalSums, KeepLongRunsOfTheLargestDigitsInEachBin) {
+  for (const double term : {fullest, -fullest, 0x1.fffffffffffffp-38, fullest * 0x1p54}) {
+    local_sum<double> sum;
+    for (int i = 0; i < 4096; ++i) sum += term;
+    EXPECT_EQ(sum.value(), 4096 * term);
+    for (int i = 0; i < 4096; ++i) (sum -= term) += term * 0x1p-54;
+    EXPECT_EQ(sum.value(), 0x1p-42 * term);
+  }
 }
 
 TEST(BinLimits, ALocalSumTakes2To55Terms) {

@@ -125,7 +125,7 @@ class fronts {
         unsigned errors = 0;
         for (std::size_t i = 0; i < sums.size(); ++i)
           expected_bits_[i] =
-              fa::detail::sum_members::at(sums[i], 0).added_to(expected_bits_[i], errors);
+              fa::detail::sum_members::at(sums[i], 0).whole().added_to(expected_bits_[i], errors);
       }
     }
   }

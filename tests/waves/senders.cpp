@@ -112,6 +112,7 @@ struct Senders : testing::Test {
       detail::sent_array& array = kernel.arrays[kernel.array_count++];
       array.span = is_binned ? 2 * cells + detail::binned_header::words / 2 : cells;
       array.row = row;
+      array.is_binned = is_binned;
       array.number_bytes = is_binned ? sizeof(detail::word_pair) : sizeof(T);
       array.line_words = is_binned ? detail::binned_line_words : detail::line_words_for<Op, T>;
     }
@@ -256,6 +257,34 @@ TYPED_TEST(IntegerCells, EmptyThemselvesBeforeTheyWrap) {
 template <class Machine>
 using BinnedCells = Senders<Machine>;
 TYPED_TEST_SUITE(BinnedCells, real_machines, );
+
+// Its lines have 128 cells, so some of these take spare ones. The terms begin in three bins, of
+// which only two can have windows.
+TYPED_TEST(BinnedCells, WaitInATileWhateverTheirScaleUntilItsSpareCellsRunOut) {
+  using real = typename TestFixture::T;
+  using cells_type = detail::binned_cells<typename TestFixture::S>;
+  constexpr std::size_t count = 4000;
+  for (const std::int64_t points : {70, 400}) {
+    std::vector<detail::word_pair> memory(6 * count);
+    const cells_type cells{memory[0].at, count};
+    this->prepare(way::tile_1, count, 1, 6700, 0, true);
+    for (int i = 0; i < 2; ++i) this->plan.parts[i].array = {cells.words, count};
+    std::vector<real> sums(count);
+    bool has_any_landed = false;
+    this->run(points, 1, meeting::together, [&](std::int64_t point) {
+      const auto cell = static_cast<std::size_t>(point * point * 7 + point) % count;
+      const real x = std::ldexp(real{3}, static_cast<int>(cell % 3) * 54 - 54);
+      sums[cell] += x;
+      detail::send_term(this->plan.parts[0].how, cells, static_cast<std::int64_t>(cell), x);
+      has_any_landed |= (cells.header().windows[0] | cells.header().windows[1]) != 0;
+    });
+    EXPECT_EQ(has_any_landed, points > 70);
+    for (std::size_t cell = 0; cell < count; ++cell) {
+      unsigned errors = 0;
+      ASSERT_EQ(cells.read(static_cast<std::int64_t>(cell)).added_to(real{0}, errors), sums[cell]);
+    }
+  }
+}
 
 // The first terms claim the windows, which are wrong for many of the others. Those of a cell may
 // cancel, make a word wrap, or push its low bins out.

@@ -82,16 +82,14 @@ struct easy_term {
     return 2 * (scaled - float_format<Real>::one);
   }
 
-  static FLOATOMIC_INLINED two_digits digits_of(Real x, int top) {
-    return digits_of(detail::to_word(x) + scale_for(top));
-  }
-
-  // Each step is exact, and so the same under any rounding mode or compiler flag.
+  // So many times the digits. Each step is exact, and so the same under any rounding mode or
+  // compiler flag.
+  template <int Times = 1>
   static FLOATOMIC_INLINED two_digits digits_of(word scaled_bits) {
     const auto scaled = detail::from_bytes<Real>(scaled_bits);
     const auto upper = static_cast<std::int64_t>(scaled);
     const Real fraction = scaled - static_cast<Real>(upper);
-    return {{upper, static_cast<std::int64_t>(fraction * Real{word64{1} << bin_bits})}};
+    return {{Times * upper, static_cast<std::int64_t>(fraction * Real{word64{Times} << bin_bits})}};
   }
 
  private:
@@ -119,17 +117,12 @@ struct binned_sum {
   FLOATOMIC_FUNCTION bool is_blank() const { return top == 0 && flags == 0; }
 
   template <class Real>
-  FLOATOMIC_INLINED void add(Real x) {
-    using term = easy_term<Real>;
-    auto scaled = detail::to_word(x) + term::scale_for(top);
-    if (__builtin_expect(term::height_of(scaled) >= term::bin_height || !term::is_easy(top), 0)) {
-      // A warp's lanes get their first terms at different times, and each keeps the rest waiting.
-      if (top != 0 || !term::is_easy(term::top_of(x))) return add_in_general(x);
-      top = term::top_of(x);
-      scaled = detail::to_word(x) + term::scale_for(top);
-    }
-    const two_digits digits = term::digits_of(scaled);
-    for (int i = 0; i < 2; ++i) bins[i] = bins[i] + as_bin_sum(digits.at[i]);
+  FLOATOMIC_FUNCTION void add(Real x) {
+    const float_parts<Real> parts(x);
+    flags |= parts.flags;
+    if (parts.flags != 0 || parts.digits == 0) return;
+    const binned_term cut(parts);
+    for (int i = 0; i < 2; ++i) add_to_bin(cut.top - i, as_bin_sum(cut.digits.at[i]));
   }
 
   FLOATOMIC_FUNCTION void add(const binned_sum& other) {
@@ -193,16 +186,6 @@ struct binned_sum {
                                   unit<Real>() + bin_bits, flags, errors);
     }
     return detail::rounded_onto(old, as_integer(), unit<Real>(), flags, errors);
-  }
-
- private:
-  template <class Real>
-  FLOATOMIC_FUNCTION void add_in_general(Real x) {
-    const float_parts<Real> parts(x);
-    flags |= parts.flags;
-    if (parts.flags != 0 || parts.digits == 0) return;
-    const binned_term cut(parts);
-    for (int i = 0; i < 2; ++i) add_to_bin(cut.top - i, as_bin_sum(cut.digits.at[i]));
   }
 };
 

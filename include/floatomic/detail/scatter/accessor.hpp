@@ -52,7 +52,7 @@ struct routed_cell {
   // One real's part of a local_sum, for a reproducible accumulator.
   KOKKOS_FUNCTION void add_sum(int member, const binned_sum& sum) const {
 #if defined(FLOATOMIC_PASS_HOST)
-    Accumulator::add_sum(cells.cells, place_of(member), sum);
+    Accumulator::add_sum(cells.cells, with_marks(), position() * Accumulator::reals + member, sum);
 #else
     detail::add_sum<typename Accumulator::real>(cells.cells,
                                                 position() * Accumulator::reals + member, sum);
@@ -70,8 +70,8 @@ struct routed_cell {
 #if defined(FLOATOMIC_PASS_HOST)
   template <class By>
   __attribute__((always_inline)) void add_to_copy(const value_type& x) const {
-    if constexpr (Accumulator::can_fail) {
-      cells.template add_privately<By>(place_of(0), x);
+    if constexpr (Accumulator::planes > 1) {
+      cells.template add_privately<By>(with_marks(), position(), x);
     } else {
       // As an array, so that the cells of a row share one address.
       auto& row = *reinterpret_cast<private_cell(*)[]>(own_copy + row_start);
@@ -81,11 +81,9 @@ struct routed_cell {
     }
   }
 
-  __attribute__((always_inline)) auto place_of(int member) const {
-    auto* const copy = reinterpret_cast<char*>(own_copy);
-    return typename Accumulator::private_place{
-        copy, reinterpret_cast<plane_notes*>(copy + first_mark) - 1,
-        position() * Accumulator::reals + member, mark_place};
+  __attribute__((always_inline)) auto with_marks() const {
+    return typename Accumulator::private_copy{reinterpret_cast<char*>(own_copy),
+                                              reinterpret_cast<piece_mark*>(own_copy) + first_mark};
   }
 #endif
 };
@@ -104,7 +102,8 @@ class reproducible_element : public element<Cell, add_op> {
 
   template <class U, class = if_alike<T, U>>
   KOKKOS_FUNCTION void operator+=(const local_sum<U>& sum) const {
-    for (int m = 0; m < reals_of<T>::count; ++m) this->cell_.add_sum(m, sum_members::at(sum, m));
+    for (int m = 0; m < reals_of<T>::count; ++m)
+      this->cell_.add_sum(m, sum_members::at(sum, m).whole());
   }
   template <class U, class = if_alike<T, U>>
   KOKKOS_FUNCTION void operator-=(const local_sum<U>& sum) const {

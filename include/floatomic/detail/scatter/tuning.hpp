@@ -53,6 +53,9 @@ inline constexpr std::uint32_t queue_slots[][3] = {
 // For a block, a large one and one that lasts. Scratch memory comes out of the L1 cache, which the
 // kernel's own reads need.
 inline constexpr std::size_t tile_lines[] = {245, 490, 980};
+// A reproducible sum runs fewer blocks at once, and a miss costs it more. One line in so many is
+// spare.
+inline constexpr std::size_t term_tile_lines[] = {340, 690, 980}, spare_share = 5;
 inline constexpr std::size_t least_line_bytes = 100;  // There are more of shorter ones.
 inline constexpr std::size_t certain_scratch = 72 * kibibyte;
 // Lanes take turns on a cell, but each copy is drained apart.

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 #pragma once
 
+#include <floatomic/detail/scatter/accumulators/term_batch.hpp>
 #include <floatomic/detail/scatter/accumulators/value.hpp>
 #include <floatomic/detail/scatter/senders/binned_cells.hpp>
 
@@ -38,15 +39,28 @@ struct reproducible_accumulator {
   // The words have a type of their own, which tells the compiler that an update changes nothing
   // else.
   enum class private_word : word64 {};
+  static constexpr std::int64_t pair_bytes = sizeof(word_pair);
   struct private_cell {
     private_word of[reals][2];
   };
 
-  // Where a thread updates one real. The mark counts bytes from the start of a plane.
-  struct private_place {
-    char* copy;
-    plane_notes* notes;
-    std::int64_t index, mark;
+  // A thread's copy, or one plane of it. The first has its batch just before its marks.
+  struct private_copy {
+    char* cells;
+    piece_mark* marks;
+
+    term_batch& batch() const { return reinterpret_cast<term_batch*>(marks)[-1]; }
+
+    private_copy plane_for(int bin) const {
+      const std::int64_t bytes = (bin & 1) * batch().plane_bytes;
+      return {cells + bytes, marks + bytes};
+    }
+
+    // A pair's *place* counts bytes.
+    private_word* touch(std::int64_t place) const {
+      marks[static_cast<word64>(place) / sizeof(private_cell) >> piece_bits] = piece_mark::touched;
+      return reinterpret_cast<private_word*>(cells + place);
+    }
   };
 
   binned_cells<> cells{};
@@ -107,25 +121,57 @@ struct reproducible_accumulator {
   static constexpr bool empties_to_zeros = true;
 
   template <class By>
-  __attribute__((always_inline)) void add_privately(private_place own, const T& x) const {
-    for (int m = 0; m < reals; ++m, ++own.index) {
-      const real term = term_of<By>(x, m);
-      if (__builtin_expect(!add_as_usual(own, term), 0))
-        add_unusual(cells.words, cells.count, own.copy, own.notes, own.index, own.mark, term);
+  __attribute__((always_inline)) void add_privately(private_copy own, std::int64_t offset,
+                                                    const T& x) const {
+    for (int m = 0; m < reals; ++m) {
+      if (__builtin_expect(own.batch().add((offset * reals + m) * pair_bytes,
+                                           detail::to_word(term_of<By>(x, m))),
+                           0))
+        add_batch(cells.words, cells.count, own.cells, own.marks);
     }
   }
 
-  static __attribute__((noinline)) void add_sum(binned_cells<> shared, private_place own,
-                                                const binned_sum& sum) {
+  // Its arguments come one by one, or each update would store them.
+  static __attribute__((noinline)) void add_batch(word64* words, std::int64_t count, char* copy,
+                                                  piece_mark* marks) {
+    using term = easy_term<real>;
+    const binned_cells<> shared{words, count};
+    const private_copy own{copy, marks};
+    // The usual term begins in the same bin as the last, and makes neither word wrap.
+    private_copy plane = own;
+    word_of<real> scale = 0, base = 0, height = 0;
+    own.batch().hand_over([&](std::int64_t place, word64 wide_bits, std::int64_t later_place) {
+      __builtin_prefetch(plane.cells + later_place, 1);
+      const auto bits = static_cast<word_of<real>>(wide_bits);
+      if (__builtin_expect(2 * bits + base >= height, 0)) {
+        const int bin = term::top_of(detail::from_bytes<real>(bits));
+        if (!shared.gets_window<real>(bin)) return add_alone(shared, own, place, bits);
+        plane = own.plane_for(bin);
+        scale = term::scale_for(bin);
+        base = term::height_of(scale);
+        height = term::bin_height;
+      }
+      const auto [upper_digit, lower_digit] = term::template digits_of<2>(bits + scale).at;
+      private_word* const pair = plane.touch(place);
+      std::int64_t upper = 0, lower = 0;
+      if (__builtin_add_overflow(static_cast<std::int64_t>(pair[0]), upper_digit, &upper) ||
+          __builtin_add_overflow(static_cast<std::int64_t>(pair[1]), lower_digit, &lower))
+        return add_alone(shared, own, place, bits);
+      pair[0] = static_cast<private_word>(upper | 1);
+      pair[1] = static_cast<private_word>(lower);
+    });
+  }
+
+  static __attribute__((noinline)) void add_sum(binned_cells<> shared, private_copy own,
+                                                std::int64_t index, const binned_sum& sum) {
     // A mark in a lower word counts for nothing, but lets gathering find a cell that only spilled.
-    private_word& lower = pair_in(own, 0)[1];
+    private_word& lower = own.touch(index * pair_bytes)[1];
     lower = private_word{static_cast<word64>(lower) | 1};
-    shared.add<real>(own.index, sum, [&](int window, int which, word64 amount) {
-      private_word& word = pair_in(own, (window & 1) * own.notes->plane_bytes)[which];
+    shared.add<real>(index, sum, [&](int window, int which, word64 amount) {
+      private_word& word = own.plane_for(window).touch(index * pair_bytes)[which];
       const auto old = static_cast<word64>(word);
       word = private_word{(old + amount) | (which == 0 ? 1 : 0)};
-      if (detail::wraps(old, amount))
-        shared.spill_wrap(own.index, window - which, amount >> 63 != 0);
+      if (detail::wraps(old, amount)) shared.spill_wrap(index, window - which, amount >> 63 != 0);
     });
   }
 
@@ -243,45 +289,13 @@ struct reproducible_accumulator {
     shared.report(past_bound);
   }
 
-  // It counts as touched from now on.
-  static __attribute__((always_inline)) private_word* pair_in(private_place own,
-                                                              std::int64_t plane) {
-    reinterpret_cast<piece_mark*>(own.copy + plane)[own.mark] = piece_mark::touched;
-    return reinterpret_cast<private_word*>(own.copy + plane) + 2 * own.index;
-  }
-
-  // The usual term begins in the same bin as this thread's last, and makes neither word wrap.
-  static __attribute__((always_inline)) bool add_as_usual(private_place own, double x) {
-    using term = easy_term<double>;
-    const word64 scaled = detail::to_word(x) + own.notes->scale;
-    if (term::height_of(scaled) >= own.notes->width) return false;
-    const auto [upper_digit, lower_digit] = term::digits_of(scaled).at;
-    private_word* const pair = pair_in(own, own.notes->usual_plane);
-    std::int64_t upper = 0, lower = 0;
-    if (__builtin_add_overflow(static_cast<std::int64_t>(pair[0]), 2 * upper_digit, &upper) ||
-        __builtin_add_overflow(static_cast<std::int64_t>(pair[1]), 2 * lower_digit, &lower))
-      return false;
-    pair[0] = static_cast<private_word>(upper | 1);
-    pair[1] = static_cast<private_word>(lower);
-    return true;
-  }
-
-  // Its arguments come one by one, or each update would store them.
-  static __attribute__((noinline)) void add_unusual(word64* words, std::int64_t count, char* copy,
-                                                    plane_notes* notes, std::int64_t index,
-                                                    std::int64_t mark, real x) {
+  static __attribute__((noinline, cold)) void add_alone(binned_cells<> shared, private_copy own,
+                                                        std::int64_t place, word_of<real> bits) {
+    const auto x = detail::from_bytes<real>(bits);
     if (detail::magnitude_bits(x) == 0) return;
-    const binned_cells<> shared{words, count};
-    const private_place own{copy, notes, index, mark};
-    if (const int bin = easy_term<real>::top_of(x); shared.gets_window<real>(bin)) {
-      notes->usual_plane = (bin & 1) * notes->plane_bytes;
-      notes->scale = easy_term<double>::scale_for(bin);
-      notes->width = easy_term<double>::bin_height;
-      if (add_as_usual(own, x)) return;
-    }
     binned_sum alone;
     alone.add(x);
-    add_sum(shared, own, alone);
+    add_sum(shared, own, place / pair_bytes, alone);
   }
 
   static void gather_window(int bin, const stretch* parts, int part_count, std::int64_t offset,

@@ -40,17 +40,11 @@ struct stretch {
   int plane = 0;
 };
 
-// It is no char, which could alias every cell.
-enum class piece_mark : std::uint8_t { untouched, touched, searched };
+inline constexpr int piece_bits = 6;
 
-// A copy may have several *planes*, which are arrays of their own, so that those that get nothing
-// cost nothing. This stands just before the first plane's marks, and clearing resets it.
-struct plane_notes {
-  std::int64_t plane_bytes;  // From one to the next.
-  // For the accumulator: where the plane of the last term begins, and which terms go there.
-  std::int64_t usual_plane;
-  word64 scale, width;
-};
+// Whether a *piece* of a copy, 2^piece_bits cells, was updated. It is no char, which could alias
+// every cell.
+enum class piece_mark : std::uint8_t { untouched, touched, searched };
 
 // A policy may name a narrow scope, as true of the user's own threads or teams. It is not true of
 // those that finish.

@@ -43,7 +43,8 @@ struct sent_array {
   std::size_t copy_bytes = 0;  // 0 if it cannot have a copy.
   std::size_t row = 1;         // The numbers along its last index.
   bool is_row_major = true;
-  bool may_wait = true;  // Whether its updates need only land by the end of the kernel.
+  bool is_binned = false;  // Whether it holds a reproducible sum.
+  bool may_wait = true;    // Whether its updates need only land by the end of the kernel.
   scatter_options options;
 };
 

@@ -93,16 +93,19 @@ class planner {
   bool give_tile(int i) {
     if (has_teams() && (is_lasting() || way_.run > 1)) return false;
     const std::size_t line_bytes = 4 * array(i).line_words;
+    const auto& sizes = array(i).is_binned ? tuning::gpu::term_tile_lines : tuning::gpu::tile_lines;
     const std::size_t for_all =
-        std::min(gpu_.block_scratch, tuning::gpu::tile_lines[is_lasting() ? 2 : way_.variant] *
+        std::min(gpu_.block_scratch, sizes[is_lasting() ? 2 : way_.variant] *
                                          std::max(line_bytes, tuning::gpu::least_line_bytes));
     const std::size_t share =
         std::min(room(), for_all / static_cast<std::size_t>(kernel_.array_count));
-    const auto take = [&](std::size_t lines, word64 multiplier, word64 lane_turn) {
+    const auto take = [&](std::size_t lines, word64 multiplier, word64 lane_turn,
+                          std::size_t spare = 0) {
       plan_.blocks.parts[i].tile = {0, static_cast<std::uint32_t>(lines),
                                     static_cast<std::uint32_t>(multiplier),
                                     static_cast<std::uint32_t>(lane_turn)};
-      return lines > 0 && take_scratch(i, sender::tile, sizeof(tile_header) + lines * line_bytes);
+      return lines > 0 &&
+             take_scratch(i, sender::tile, sizeof(tile_header) + (lines + spare) * line_bytes);
     };
     // The array may begin anywhere in a line. One more lets each be a little over 1 / lines further
     // round than the last, which no two then share. An odd number puts its copies in different
@@ -120,7 +123,9 @@ class planner {
     }
     if (plan_.is_whole[i] || asked(i) == scatter_method::private_copies) return plan_.is_whole[i];
     // Fibonacci hashing, under which lines that follow each other seldom collide.
-    return take((share - std::min(share, 2 * sizeof(tile_header))) / line_bytes, 0x9e3779b1U, 0);
+    const std::size_t all = (share - std::min(share, 2 * sizeof(tile_header))) / line_bytes;
+    const std::size_t spare = array(i).is_binned ? all / tuning::gpu::spare_share : 0;
+    return take(all - spare, 0x9e3779b1U, 0, spare);
   }
 
   // The end of the scratch memory is rounded down.

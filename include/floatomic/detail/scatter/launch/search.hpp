@@ -203,6 +203,7 @@ class scatter_search {
     array.span = static_cast<std::size_t>(to.shape.span()) * members;
     if (is_binned && array.span > 0) array.span = 2 * array.span + binned_header::words / 2;
     array.number_bytes = sizeof(number);
+    array.is_binned = is_binned;
     array.cell_bytes = sizeof(total);
     array.line_words =
         is_binned ? binned_line_words : line_words_for<typename Accumulator::operation, number>;

@@ -173,7 +173,8 @@ class timings {
       case way::tile_4: return trails(way::tile_2, near_best);
       case way::tile_8: return trails(way::tile_4, 1 / win) && beats(way::tile_4, way::tile_2);
       case way::lasting_tile:
-        return plan.is_whole[0] || trails(way::tile_2, near_best) ||
+        // A small reproducible kernel mostly waits for replies, which only this tile can spare it.
+        return plan.is_whole[0] || kernel.arrays->is_binned || trails(way::tile_2, near_best) ||
                trails(way::tile_4, near_best) || trails(way::tile_8, near_best);
       case way::large_tile_4: return trails(way::tile_4, near_best);
       case way::tile_1:

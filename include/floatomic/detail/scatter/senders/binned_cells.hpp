@@ -33,6 +33,16 @@ struct alignas(16) word_pair {
   word64 at[2];  // The upper word first.
 };
 
+using digit_words = pack<word64, 2>;  // They count in twos.
+
+template <class Real>
+FLOATOMIC_INLINED digit_words in_twos(Real x, int bin) {
+  const auto [upper, lower] =
+      easy_term<Real>::template digits_of<2>(detail::to_word(x) + easy_term<Real>::scale_for(bin))
+          .at;
+  return {{static_cast<word64>(upper), static_cast<word64>(lower)}};
+}
+
 // It has a cache line to itself, so that reading it costs a GPU next to nothing.
 struct binned_header {
   static constexpr int words = 16;
@@ -83,6 +93,11 @@ struct binned_cells {
     return found == static_cast<word64>(bin);
   }
 
+  // The bins that have windows, as far as this thread has seen.
+  FLOATOMIC_INLINED pack<int, 2> known_windows() const {
+    return {{static_cast<int>(claimant_of(0)), static_cast<int>(claimant_of(1))}};
+  }
+
   // Amounts, which count in twos, into words of the windows. A word may be null. All the adds are
   // under way before the first old value is needed.
   template <int Count>
@@ -95,14 +110,6 @@ struct binned_cells {
         olds.at[i] =
             commit_in_global<update_call<add_op, unfolded, true>>{}(targets.at[i], amounts.at[i]);
     }
-    keep_invariants(targets, amounts, olds);
-  }
-
-  // After adds to those words, or to others that stand in for them.
-  template <int Count>
-  FLOATOMIC_INLINED void keep_invariants(const pack<word64*, Count>& targets,
-                                         const pack<word64, Count>& amounts,
-                                         const pack<word64, Count>& olds) const {
     bool are_fine = true;
     for (int i = 0; i < Count; ++i) {
       are_fine &= !detail::wraps(olds.at[i], amounts.at[i]);
@@ -167,6 +174,12 @@ struct binned_cells {
     spill(index, bin, {{word64{1} << 63, is_downward ? ~word64{0} : 0}});
   }
 
+  FLOATOMIC_INLINED void spill(std::int64_t index, int bin, const bin_sum& amount) const {
+    set_bits_once(&header().spilled_bins, word64{1} << bin);
+    set_bits_once(pair_at(0, index)->at + 1, 1);
+    if (!tagged(index).add(bin, amount)) report(too_many);
+  }
+
   FLOATOMIC_FUNCTION void report(unsigned flags) const { set_bits_once(&header().flags, flags); }
 
   // ---- Between kernels
@@ -223,12 +236,6 @@ struct binned_cells {
 
   FLOATOMIC_FUNCTION tagged_cell<S> tagged(std::int64_t index) const {
     return {words + binned_header::words + 4 * count + tagged_cell<S>::word_count * index};
-  }
-
-  FLOATOMIC_INLINED void spill(std::int64_t index, int bin, const bin_sum& amount) const {
-    set_bits_once(&header().spilled_bins, word64{1} << bin);
-    set_bits_once(pair_at(0, index)->at + 1, 1);
-    if (!tagged(index).add(bin, amount)) report(too_many);
   }
 
   FLOATOMIC_FUNCTION bool has_spilled(std::int64_t index) const {

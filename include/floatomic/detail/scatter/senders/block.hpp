@@ -39,7 +39,7 @@ FLOATOMIC_INLINED void with_senders(const block_plan& plan, sender kind, const T
       if (thread == 0) {
         // Word by word, or nvcc copies bytes.
         const auto words = detail::from_bytes<pack<word64, sizeof(tile_header) / 8>>(
-            tile_header{one.tile, one.array, nullptr});
+            tile_header{one.tile, one.array, nullptr, one.bytes});
         for (std::size_t i = 0; i < sizeof(tile_header) / 8; ++i)
           reinterpret_cast<word64*>(units)[i] = words.at[i];
       }

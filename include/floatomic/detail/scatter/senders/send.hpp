@@ -3,6 +3,7 @@
 
 #include <floatomic/detail/atomic/update/global_add.hpp>
 #include <floatomic/detail/scatter/senders/queue.hpp>
+#include <floatomic/detail/scatter/senders/term_tile.hpp>
 #include <floatomic/detail/scatter/senders/terms.hpp>
 #include <floatomic/detail/scatter/senders/tile.hpp>
 
@@ -36,8 +37,7 @@ template <class Op, class S, class Number>
 __attribute__((noinline)) FLOATOMIC_FUNCTION void add_to_tile(std::uint32_t place, Number* cell,
                                                               Number value) {
   active_primitives<S>::keeping_lanes_together(
-      [](auto... arguments) { tile<tile_cell<Op, Number, S>, S>::add(arguments...); }, place, cell,
-      value);
+      [](auto... arguments) { tile<Op, Number, S>::add(arguments...); }, place, cell, value);
 }
 
 template <class Op, class S, class Number>
@@ -83,8 +83,7 @@ FLOATOMIC_INLINED void cut_and_send(std::uint32_t word, binned_cells<S> cells, s
   word_pair* pair = cells.pair_at(bin, index);
   digit_words digits{};
   if (__builtin_expect(cells.template gets_window<Real>(bin), 1)) {
-    const auto [upper, lower] = easy_term<Real>::digits_of(x, bin).at;
-    digits = {{2 * static_cast<word64>(upper), 2 * static_cast<word64>(lower)}};
+    digits = detail::in_twos(x, bin);
   } else {
     if (detail::magnitude_bits(x) != 0) cells.spill_term(index, x);
     // It takes an empty slot, so that the lanes' queues stay full together.
@@ -95,9 +94,6 @@ FLOATOMIC_INLINED void cut_and_send(std::uint32_t word, binned_cells<S> cells, s
     queue<queued_digits<S>, S>::add(word, {cells.words, cells.count},
                                     pair != nullptr ? detail::low_word_of(pair) + 1 : 0, digits);
   } else {
-    if constexpr (Kind == sender::tile) {
-      if (tile<tile_pair<S>, S>::add(word, pair, digits)) return;
-    }
     detail::add_with_mate<Kind == sender::folded>(cells, pair, digits);
   }
 }
@@ -110,12 +106,25 @@ __attribute__((noinline)) FLOATOMIC_FUNCTION void send_term_by(std::uint32_t wor
       [](auto... arguments) { detail::cut_and_send<Kind>(arguments...); }, word, cells, index, x);
 }
 
+template <class Real, class S>
+__attribute__((noinline)) FLOATOMIC_FUNCTION bool add_to_term_tile(std::uint32_t place,
+                                                                   std::uint32_t index, Real x) {
+  bool is_taken = false;
+  active_primitives<S>::keeping_lanes_together(
+      [&](auto... arguments) { is_taken = term_tile<Real, S>::add(arguments...); }, place, index,
+      x);
+  return is_taken;
+}
+
 // A term of a reproducible sum.
 template <class Real, class S>
 FLOATOMIC_INLINED void send_term(sending how, binned_cells<S> cells, std::int64_t index, Real x) {
-  if (detail::takes<S>(sender::tile, how)) {
-    detail::send_term_by<sender::tile>(detail::place_of_part<S>(how.word), cells, index, x);
-  } else if (detail::takes<S>(sender::queue, how)) {
+  // What a tile leaves goes direct.
+  if (detail::takes<S>(sender::tile, how) &&
+      detail::add_to_term_tile<Real, S>(detail::place_of_part<S>(how.word),
+                                        static_cast<std::uint32_t>(index), x))
+    return;
+  if (detail::takes<S>(sender::queue, how)) {
     detail::send_term_by<sender::queue>(how.word, cells, index, x);
   } else if (detail::takes<S>(sender::folded, how)) {
     detail::send_term_by<sender::folded>(0, cells, index, x);

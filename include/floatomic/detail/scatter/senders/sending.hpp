@@ -82,7 +82,7 @@ inline constexpr std::size_t line_words_for =
     sums_in_integers<Op, Number> ? line_words(sizeof(Number) + 4, 4)
                                  : line_words(sizeof(Number), sizeof(Number));
 
-inline constexpr std::size_t binned_line_words = line_words(16, 4);  // See terms.hpp.
+inline constexpr std::size_t binned_line_words = 5 * cells_in_line;  // See term_tile.hpp.
 
 // Only a reproducible sum needs its size.
 struct whole_array {
@@ -101,18 +101,12 @@ struct alignas(scratch_unit) tile_format {
   std::uint32_t lane_turn = 0;
 };
 
-// What a tile's cell stands in for.
-template <class Cell>
-struct tile_target {
-  Cell* cell;
-  const whole_array* array;
-};
-
 // It stands before a tile's lines.
 struct tile_header {
   tile_format format;
   whole_array array;
   drain_function drain;
+  std::uint32_t bytes;  // With all that follows.
 };
 
 // It stands before a thread's slots.

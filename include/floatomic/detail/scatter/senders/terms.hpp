@@ -7,11 +7,9 @@
 
 #include <cstdint>
 
-// What each sender does with a term of a reproducible sum that has a window (binned_cells.hpp).
+// How lanes and queues send a term of a reproducible sum that has a window (binned_cells.hpp).
 // Two lanes add its two digits in one instruction, so that they are one request to memory.
 namespace floatomic::detail {
-
-using digit_words = pack<word64, 2>;  // They count in twos.
 
 // The form (warp/scan_form.hpp) in which lanes fold their digits.
 struct sum_of_pairs {
@@ -70,65 +68,6 @@ struct queued_digits {
     }
     binned_cells<S>::in(array).add_to_words(targets, digits);
   }
-};
-
-// A tile's cell (tile_cells.hpp). It is a pair like the array's, with the same invariants, but each
-// word is added to in two halves, the low one first. It needs no scale.
-template <class S>
-class tile_pair {
-  using P = active_primitives<S>;
-  using cells = binned_cells<S>;
-
- public:
-  using value_type = digit_words;
-  using array_cell = word_pair;
-  static constexpr std::uint32_t drained_parts = 2;
-
-  static FLOATOMIC_FUNCTION std::uint32_t scale_for(digit_words /*x*/) { return 1; }
-  static FLOATOMIC_INLINED bool send_past(word_pair* /*pair*/, digit_words /*x*/) { return false; }
-
-  template <class Leave>
-  FLOATOMIC_INLINED void take(digit_words x, std::uint32_t scale,
-                              const tile_target<word_pair>& target, Leave leave) {
-    if (scale == 0) return leave(x);
-    const auto [upper, lower] = x.at;
-    // Small integers, as in a count, have only a high half.
-    const auto low = static_cast<std::uint32_t>(upper);
-    const std::uint32_t old = low != 0 ? P::add_scratch(halves_, low) : P::load_scratch(halves_);
-    if (old + low == 0) P::compare_exchange_scratch(halves_, 0U, 1U);
-    pack<word64, 2> amounts{}, olds{{1, 1}};
-    add_high(0, upper + old, amounts, olds);
-    if (lower != 0)
-      add_high(1, lower + P::add_scratch(halves_ + 2, static_cast<std::uint32_t>(lower)), amounts,
-               olds);
-    bool has_wrapped = detail::wraps(olds.at[0], amounts.at[0]);
-    has_wrapped |= detail::wraps(olds.at[1], amounts.at[1]);
-    if (__builtin_expect(has_wrapped, 0))
-      cells::in(*target.array)
-          .template keep_invariants<2>({{target.cell->at, target.cell->at + 1}}, amounts, olds);
-  }
-
-  FLOATOMIC_INLINED void settle(digit_words /*x*/, std::uint32_t /*scale*/,
-                                word_pair* /*pair*/) const {}
-
-  FLOATOMIC_INLINED void drain(std::uint32_t part, std::uint32_t /*scale*/,
-                               const tile_target<word_pair>& target) const {
-    const word64 sum = word64{halves_[2 * part + 1]} << 32 | halves_[2 * part];
-    if (sum != 0)
-      cells::in(*target.array)
-          .template add_to_words<1>({{target.cell->at + part}}, {{sum & ~word64{1}}});
-  }
-
- private:
-  // Notes it as an add to a whole word that is marked, so that only a wrap shows.
-  FLOATOMIC_INLINED void add_high(int which, word64 with_carry, pack<word64, 2>& amounts,
-                                  pack<word64, 2>& olds) {
-    const auto high = static_cast<std::uint32_t>(with_carry >> 32);
-    amounts.at[which] = word64{high} << 32;
-    olds.at[which] = word64{P::add_scratch(halves_ + 2 * which + 1, high)} << 32 | 1;
-  }
-
-  std::uint32_t halves_[4];
 };
 
 }  // namespace floatomic::detail

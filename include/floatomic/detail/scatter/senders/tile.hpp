@@ -31,73 +31,90 @@ FLOATOMIC_INLINED tile_header& tile_at(std::uint32_t place) {
   return *static_cast<tile_header*>(active_primitives<S>::scratch_at(place));
 }
 
-// Cell is one of tile_cells.hpp or terms.hpp.
-template <class Cell, class S>
-class tile {
-  using array_cell = typename Cell::array_cell;
-  using T = typename Cell::value_type;
+template <class S>
+FLOATOMIC_INLINED tile_format format_of(const tile_header& header) {
+  return detail::from_bytes<tile_format>(
+      active_primitives<S>::load_scratch(reinterpret_cast<const word128*>(&header.format)));
+}
 
+template <class S>
+FLOATOMIC_INLINED std::uint32_t hash_of(const tile_format& format, std::uint32_t array_line) {
+  const auto lane = static_cast<std::uint32_t>(active_primitives<S>::lanes::id());
+  return array_line * format.multiplier + lane * format.lane_turn;
+}
+
+FLOATOMIC_INLINED std::uint32_t line_for(const tile_format& format, std::uint32_t hash) {
+  return static_cast<std::uint32_t>(word64{hash} * format.lines >> 32);
+}
+
+// Whether the key there is this one, or was free and now is.
+template <class S>
+FLOATOMIC_INLINED bool claims(std::uint32_t* there, std::uint32_t key) {
+  std::uint32_t owner = active_primitives<S>::load_scratch(there);
+  if (owner == 0) owner = active_primitives<S>::compare_exchange_scratch(there, 0U, key);
+  return owner == 0 || owner == key;
+}
+
+// By the block's first updates. Gives the scale that stands.
+template <class S>
+FLOATOMIC_INLINED std::uint32_t begin_tile(tile_header& header, drain_function drain,
+                                           std::uint32_t scale) {
+  using P = active_primitives<S>;
+  auto* const left = reinterpret_cast<word64*>(&header.drain);
+  if (P::load_scratch(left) == 0) P::exchange_scratch(left, detail::to_word(drain));
+  const std::uint32_t found = P::compare_exchange_scratch(&header.format.scale, 0U, scale);
+  return found != 0 ? found : scale;
+}
+
+template <class Op, class Number, class S>
+class tile {
  public:
-  // False if the caller must send the value to the array.
-  static FLOATOMIC_INLINED bool add(std::uint32_t place, array_cell* in_array, T value) {
+  static FLOATOMIC_INLINED void add(std::uint32_t place, Number* in_array, Number value) {
     tile_header& header = detail::tile_at<S>(place);
-    const auto format = detail::from_bytes<tile_format>(
-        P::load_scratch(reinterpret_cast<const word128*>(&header.format)));
-    const std::uint32_t address = detail::low_word_of(in_array), key = address | (line_bytes - 1);
-    const std::uint32_t hash = address / line_bytes * format.multiplier +
-                               static_cast<std::uint32_t>(P::lanes::id()) * format.lane_turn;
-    line& own = lines(header)[word64{hash} * format.lines >> 32];
-    std::uint32_t owner = P::load_scratch(&own.key);
-    if (owner == 0) owner = P::compare_exchange_scratch(&own.key, 0U, key);
-    if (owner != 0 && owner != key) return Cell::send_past(in_array, value);
-    Cell& cell = own.cells[address / cell_bytes % cells_in_line];
-    const tile_target<array_cell> target{in_array, &header.array};
+    const tile_format format = detail::format_of<S>(header);
+    const std::uint32_t address = detail::low_word_of(in_array);
+    line& own =
+        lines(header)[detail::line_for(format, detail::hash_of<S>(format, address / line_bytes))];
+    if (!detail::claims<S>(&own.key, address | (line_bytes - 1)))
+      return detail::send_directly<Op, S>(in_array, value);
+    cell& found = own.cells[address / cell_bytes % cells_in_line];
     // The block's first updates set the scale, and are then taken after all.
-    cell.take(value, format.scale, target, [&](T rest) {
-      const std::uint32_t scale = format.scale != 0 ? format.scale : begin(header, rest);
-      cell.take(rest, scale, target, [&](T last) { cell.settle(last, scale, in_array); });
+    found.take(value, format.scale, [&](Number rest) {
+      const std::uint32_t scale =
+          format.scale != 0 ? format.scale
+                            : detail::begin_tile<S>(header, &drain, cell::scale_for(rest));
+      found.take(rest, scale, [&](Number last) { found.settle(last, scale, in_array); });
     });
-    return true;
   }
 
  private:
   using P = active_primitives<S>;
-  static constexpr std::uint32_t cell_bytes = sizeof(array_cell);
+  using cell = tile_cell<Op, Number, S>;
+  static constexpr std::uint32_t cell_bytes = sizeof(Number);
   static constexpr std::uint32_t line_bytes = cells_in_line * cell_bytes;  // In the array.
 
   struct line {
     std::uint32_t key;  // The low word of its last byte's address, and so 0 only in a free line.
-    Cell cells[cells_in_line];
+    cell cells[cells_in_line];
   };
-  static_assert(sizeof(line) == 4 * detail::line_words(sizeof(Cell), alignof(Cell)));
+  static_assert(sizeof(line) == 4 * line_words_for<Op, Number>);
 
   static FLOATOMIC_INLINED line* lines(tile_header& header) {
     return reinterpret_cast<line*>(&header + 1);
   }
 
-  static FLOATOMIC_INLINED std::uint32_t begin(tile_header& header, T value) {
-    auto* const left = reinterpret_cast<word64*>(&header.drain);
-    if (P::load_scratch(left) == 0)
-      P::exchange_scratch(left, detail::to_word(drain_function{&drain}));
-    const std::uint32_t wanted = Cell::scale_for(value);
-    const std::uint32_t found = P::compare_exchange_scratch(&header.format.scale, 0U, wanted);
-    return found != 0 ? found : wanted;
-  }
-
   // Each of the block's threads calls this.
   static FLOATOMIC_FUNCTION void drain(std::uint32_t distance, whole_array array) {
     tile_header& header = detail::tile_at<S>(detail::place_of_part<S>(distance));
-    constexpr std::uint32_t parts = Cell::drained_parts;
     FLOATOMIC_KEEP_ROLLED
     for (auto i = static_cast<std::uint32_t>(P::thread_in_block());
-         i < header.format.lines * cells_in_line * parts;
+         i < header.format.lines * cells_in_line;
          i += static_cast<std::uint32_t>(P::threads_in_block())) {
-      const line& one = lines(header)[i / parts / cells_in_line];
+      const line& one = lines(header)[i / cells_in_line];
       if (one.key == 0) continue;
-      const std::uint32_t column = i / parts % cells_in_line;
+      const std::uint32_t column = i % cells_in_line;
       const std::uint32_t address = one.key + 1 - line_bytes + column * cell_bytes;
-      one.cells[column].drain(i % parts, header.format.scale,
-                              {detail::cell_near<array_cell>(array.data, address), &array});
+      one.cells[column].drain(header.format.scale, detail::cell_near<Number>(array.data, address));
     }
   }
 };

@@ -8,12 +8,10 @@
 
 // The cells of a tile (tile.hpp). Zeros are a blank cell. A tile's *scale* is 0 until its first
 // updates set it. Each kind of cell has:
-//   value_type, array_cell, drained_parts
-//   static uint32_t scale_for(x)     for a tile whose first update is x. It may still be 0.
-//   static bool send_past(cell, x)   sends a miss to the array, or says that it will not
-//   void take(x, scale, target, leave)   calls leave(rest) if there is more to do, as at scale 0
-//   void settle(rest, scale, cell)       does that
-//   void drain(part, scale, target)
+//   static uint32_t scale_for(x)   for a tile whose first update is x. It may still be 0.
+//   void take(x, scale, leave)     calls leave(rest) if there is more to do, as at scale 0
+//   void settle(rest, scale, cell)   does that
+//   void drain(scale, cell)
 namespace floatomic::detail {
 
 // Among the lanes that are here, if those have an instruction for it.
@@ -30,23 +28,11 @@ FLOATOMIC_INLINED bool is_half_full(std::uint32_t signed_word) {
   return static_cast<std::int32_t>(signed_word + (1U << 30)) < 0;
 }
 
-// For a cell that stands for an ordinary number.
-template <class Op, class Number, class S>
-struct number_cell {
-  using value_type = Number;
-  using array_cell = Number;
-  static constexpr std::uint32_t drained_parts = 1;
-
-  static FLOATOMIC_INLINED bool send_past(Number* cell, Number x) {
-    detail::send_directly<Op, S>(cell, x);
-    return true;
-  }
-
-  // Even adding -0 would change the bits of a NaN, and a gap in the array is not ours at all.
-  static FLOATOMIC_INLINED void pass_on(Number* cell, Number x) {
-    if (!detail::is_neutral<Op, S>(x)) send_past(cell, x);
-  }
-};
+// Even adding -0 would change the bits of a NaN, and a gap in the array is not ours at all.
+template <class Op, class S, class Number>
+FLOATOMIC_INLINED void pass_on(Number* cell, Number x) {
+  if (!detail::is_neutral<Op, S>(x)) detail::send_directly<Op, S>(cell, x);
+}
 
 // A sum of floats or doubles, as a long integer.
 //
@@ -64,7 +50,7 @@ struct number_cell {
 //  - Whoever finds the top word half full empties it into the array. A term adds less than 2^20
 //    there, so the 1,024 threads of a block cannot make it wrap meanwhile.
 template <class Real, class S>
-class integer_cell : public number_cell<add_op, Real, S> {
+class integer_cell {
   using P = active_primitives<S>;
   using format = float_format<Real>;
   using word = typename format::word;
@@ -78,8 +64,7 @@ class integer_cell : public number_cell<add_op, Real, S> {
   }
 
   template <class Leave>
-  FLOATOMIC_INLINED void take(Real x, std::uint32_t scale, const tile_target<Real>& /*target*/,
-                              Leave leave) {
+  FLOATOMIC_INLINED void take(Real x, std::uint32_t scale, Leave leave) {
     const word bits = detail::to_word(x);
     const std::uint32_t shift = exponent_of(x) + bias - scale;
     if (shift < window) {
@@ -99,16 +84,15 @@ class integer_cell : public number_cell<add_op, Real, S> {
       const std::uint32_t taken = P::exchange_scratch(&words_[top], 1U);
       x = static_cast<Real>(static_cast<std::int32_t>(taken) >> 1) * unit(scale + 32 * top);
     }
-    this->pass_on(cell, x);
+    detail::pass_on<add_op, S>(cell, x);
   }
 
-  FLOATOMIC_INLINED void drain(std::uint32_t /*part*/, std::uint32_t scale,
-                               const tile_target<Real>& target) const {
+  FLOATOMIC_INLINED void drain(std::uint32_t scale, Real* cell) const {
     if ((words_[0] | words_[top - 1] | words_[top]) == 0) return;
     const std::int64_t highest = static_cast<std::int32_t>(words_[top]) >> 1;
     auto sum = static_cast<Real>(highest * (std::int64_t{1} << 32) + words_[top - 1]);
     if constexpr (top == 2) sum = sum * 0x1p32 + words_[0];
-    this->send_past(target.cell, sum * unit(scale < first_scale ? first_scale : scale));
+    detail::send_directly<add_op, S>(cell, sum * unit(scale < first_scale ? first_scale : scale));
   }
 
  private:
@@ -149,7 +133,7 @@ class integer_cell : public number_cell<add_op, Real, S> {
 
 // Any other cell holds its value, with the bits of the neutral value flipped.
 template <class Op, class Number, class S>
-class value_cell : public number_cell<Op, Number, S> {
+class value_cell {
   using P = active_primitives<S>;
   using word = word_of<Number>;
 
@@ -157,8 +141,7 @@ class value_cell : public number_cell<Op, Number, S> {
   static FLOATOMIC_FUNCTION std::uint32_t scale_for(Number /*x*/) { return 1; }
 
   template <class Leave>
-  FLOATOMIC_INLINED void take(Number x, std::uint32_t scale, const tile_target<Number>& /*target*/,
-                              Leave leave) {
+  FLOATOMIC_INLINED void take(Number x, std::uint32_t scale, Leave leave) {
     if (scale == 0) return leave(x);
     if constexpr (std::is_same_v<Op, add_op> && sizeof(Number) == 4 && is_integer<Number>) {
       P::add_scratch(&stored_, static_cast<word>(x));
@@ -175,12 +158,11 @@ class value_cell : public number_cell<Op, Number, S> {
   }
 
   FLOATOMIC_INLINED void settle(Number x, std::uint32_t /*scale*/, Number* cell) const {
-    this->pass_on(cell, x);
+    detail::pass_on<Op, S>(cell, x);
   }
 
-  FLOATOMIC_INLINED void drain(std::uint32_t /*part*/, std::uint32_t /*scale*/,
-                               const tile_target<Number>& target) const {
-    this->pass_on(target.cell, detail::from_bytes<Number>(stored_ ^ flips()));
+  FLOATOMIC_INLINED void drain(std::uint32_t /*scale*/, Number* cell) const {
+    detail::pass_on<Op, S>(cell, detail::from_bytes<Number>(stored_ ^ flips()));
   }
 
  private:

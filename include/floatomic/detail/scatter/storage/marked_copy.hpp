@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 #pragma once
 
+#include <floatomic/detail/scatter/accumulators/term_batch.hpp>
 #include <floatomic/detail/scatter/accumulators/value.hpp>
 #include <floatomic/detail/scatter/storage/reserved_memory.hpp>
 #include <floatomic/detail/scatter/tuning.hpp>
@@ -34,7 +35,7 @@
 // loses to atomics where a piece gets only a few updates.
 namespace floatomic::detail {
 
-inline constexpr int piece_bits = 6, piece_cells = 1 << piece_bits;
+inline constexpr int piece_cells = 1 << piece_bits;
 inline constexpr int page_pieces = sizeof(word64), page_cells = page_pieces * piece_cells;
 
 // What copies must have in common for one scatter to use another's.
@@ -42,7 +43,9 @@ struct copy_format {
   std::size_t cell_bytes;
   void (*empty)(void* cells, std::int64_t count);  // Null if zeros do, as they must if sparse.
   bool is_sparse;
-  int planes = 1;  // Each is a marked copy by itself, and they follow each other.
+  // A reproducible sum has two. Each is a marked copy by itself, so that one that gets nothing
+  // costs nothing, and they follow each other.
+  int planes = 1;
 
   bool operator==(const copy_format& other) const {
     return cell_bytes == other.cell_bytes && empty == other.empty && is_sparse == other.is_sparse &&
@@ -50,8 +53,8 @@ struct copy_format {
   }
 };
 
-// A copy is its cells, a header, any notes on its planes, the marks, and if it is sparse an age for
-// each *region* of its memory.
+// A copy is its cells, a header, the batch of a reproducible sum, the marks, and if it is sparse an
+// age for each *region* of its memory.
 struct copy_layout {
   static constexpr std::size_t region_bytes = 4 * reserved_memory::largest_page;
 
@@ -77,7 +80,7 @@ struct copy_layout {
   }
   std::size_t all_bytes() const { return static_cast<std::size_t>(format.planes) * bytes; }
   std::size_t marks_start() const {
-    return header_start + sizeof(header) + (format.planes > 1 ? sizeof(plane_notes) : 0);
+    return header_start + sizeof(header) + (format.planes > 1 ? sizeof(term_batch) : 0);
   }
   std::size_t mark_count() const {
     return rounded(static_cast<std::size_t>(capacity), page_cells) / piece_cells;
@@ -98,6 +101,8 @@ struct copy_layout {
 class marked_copy {
  public:
   marked_copy(char* memory, const copy_layout& layout) : memory_(memory), layout_(&layout) {}
+
+  bool has_terms_waiting() const { return has_batch() && !batch().is_empty(); }
 
   // Of the first plane, which stands for them all.
   template <class Visit>
@@ -121,7 +126,8 @@ class marked_copy {
   // By each new owner, so that the memory lies near that thread.
   void start() const {
     const bool was_started = std::exchange(header().is_started, true);
-    reset_notes();
+    if (has_batch() && !was_started)
+      new (&batch()) term_batch{static_cast<std::int64_t>(layout_->bytes), {}, {}, {}};
     if (layout_->format.is_sparse) return;
     if (!was_started) std::memset(marks_of(0), 0, layout_->mark_count());
     if (header().ready_cells < layout_->cells)
@@ -164,7 +170,7 @@ class marked_copy {
   }
 
   void clear() const {
-    reset_notes();
+    if (has_batch()) batch().taken = {};
     search_long_rows();
     stretch run{};
     for (std::int64_t page = 0, pages = layout_->pages(); page < pages; ++page) {
@@ -207,10 +213,8 @@ class marked_copy {
  private:
   static constexpr std::size_t region_bytes = copy_layout::region_bytes;
 
-  void reset_notes() const {
-    if (layout_->format.planes > 1)
-      new (&header() + 1) plane_notes{static_cast<std::int64_t>(layout_->bytes), 0, 0, 0};
-  }
+  bool has_batch() const { return layout_->format.planes > 1 && plane_ == 0; }
+  term_batch& batch() const { return *reinterpret_cast<term_batch*>(&header() + 1); }
 
   piece_mark* marks_of(std::int64_t page) const {
     return reinterpret_cast<piece_mark*>(memory_ + layout_->marks_start()) + page * page_pieces;

@@ -44,6 +44,21 @@ KOKKOS_FORCEINLINE_FUNCTION constexpr packing order_of_cells(packing of_view) {
   return Accumulator::can_fail && !runs_on_host<Space> ? packing::row_major : of_view;
 }
 
+// The header is left for later.
+template <class Accumulator, class Use>
+struct taken_totals_kernel {
+  Accumulator cells;
+  bool empties;
+  Use use;
+
+  KOKKOS_FUNCTION void operator()(std::int64_t position) const {
+    const auto total = cells.read(position);
+    for (int m = 0; m < Accumulator::reals && empties; ++m)
+      cells.cells.clear(position * Accumulator::reals + m, cells.cells.header());
+    use(position, total);
+  }
+};
+
 // Few threads, as there is often nothing to do.
 struct clear_binned_cells {
   static constexpr std::int64_t threads = 1 << 18;
@@ -128,6 +143,13 @@ class private_cells {
   template <class Space>
   word64 status([[maybe_unused]] const Space& space) const {
     if constexpr (Accumulator::can_fail) {
+      if constexpr (runs_on_host<Space>) {
+        space.fence();
+        to_.copies->add_batches(space, [&](char* copy) {
+          Accumulator::add_batch(words_.data, to_.cells.cells.count, copy,
+                                 reinterpret_cast<piece_mark*>(copy) + to_.first_mark);
+        });
+      }
       return Accumulator::status_in(detail::read_back(space, &to_.cells.cells.header()));
     } else {
       return 0;
@@ -142,6 +164,20 @@ class private_cells {
     if constexpr (may_share<Space>) {
       detail::for_each_position(space, label, shape().size(),
                                 shared_totals_kernel<Accumulator, Use>{to_.cells, use});
+    }
+  }
+
+  // For a reproducible sum. A GPU visits the blank totals too, and clears in the same pass.
+  template <class Space, class Use>
+  void take_each_total(const Space& space, bool empties, const Use& use) {
+    const char* const label = "floatomic::scatter::contribute";
+    if constexpr (runs_on_host<Space>) {
+      gather(space, label, use);
+      if (empties) clear(space, false);
+    } else {
+      detail::for_each_position(space, label, shape().size(),
+                                taken_totals_kernel<Accumulator, Use>{to_.cells, empties, use});
+      if (empties) blank_words(space, binned_header::words);
     }
   }
 
@@ -179,7 +215,9 @@ class private_cells {
     copies_ = detail::lease_copies(format, count, threads);
     to_.copies = copies_.get();
     to_.copies->serve(space, count,
-                      detail::marks_rows(shape()) ? shape().extents[shape().length - 1] : 1);
+                      Accumulator::planes == 1 && detail::marks_rows(shape())
+                          ? shape().extents[shape().length - 1]
+                          : 1);
     to_.first_mark = static_cast<std::int64_t>(to_.copies->layout().marks_start());
     to_.way = route::copy;
   }
@@ -194,14 +232,19 @@ class private_cells {
 
   template <class Space>
   void clear_shared(const Space& space) const {
-    cell_array<word, 1> filled = words_;
     if constexpr (Accumulator::can_fail) {
       const clear_binned_cells kernel{to_.cells.cells};
       detail::for_each_position(space, "floatomic::scatter::reset",
                                 std::min(kernel.threads, kernel.cells.count), kernel);
-      filled.shape.extents[0] = binned_header::words;
     }
-    detail::fill_cells(space, filled, Accumulator::blank_word());
+    blank_words(space, Accumulator::can_fail ? binned_header::words : words_.shape.size());
+  }
+
+  template <class Space>
+  void blank_words(const Space& space, std::int64_t count) const {
+    cell_array<word, 1> first = words_;
+    first.shape.extents[0] = count;
+    detail::fill_cells(space, first, Accumulator::blank_word());
   }
 
   destination<Accumulator, Rank> to_;

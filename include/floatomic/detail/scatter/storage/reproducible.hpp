@@ -34,16 +34,21 @@ struct record_state {
 // Finishes a total, and adds it to the record. Either may be left out.
 template <class Accumulator>
 struct finish_and_record {
-  typename Accumulator::value_type *data, *record;
+  using T = typename Accumulator::value_type;
+
+  T *data, *record;
   cell_positions positions;
-  bool is_alone;
+  bool is_alone, starts_record;
 
   KOKKOS_FUNCTION void operator()(std::int64_t position,
                                   const typename Accumulator::total& total) const {
     const auto rounded = Accumulator::rounded(total);
-    if (record != nullptr)
-      record[position] = Accumulator::added_to(record[position], total, rounded);
-    const std::int64_t offset = data != nullptr ? positions.offset_of(position) : positions.outside;
+    if (record != nullptr) {
+      record[position] = starts_record ? detail::from_bytes<T>(rounded)
+                                       : Accumulator::added_to(record[position], total, rounded);
+    }
+    if (data == nullptr || Accumulator::is_blank(total)) return;
+    const std::int64_t offset = positions.offset_of(position);
     if (offset != positions.outside) Accumulator::finish(data + offset, total, is_alone, rounded);
   }
 };
@@ -148,15 +153,16 @@ class reproducible : public private_storage<reproducible<View>, Accumulator, Vie
       if (!delivers) return;
       into.data = nullptr;
     }
-    if (delivers && !std::exchange(cells_->has_delivered, true))
-      detail::fill_cells(space, array{record(), to_.shape}, zero());
+    const bool starts_record = delivers && !std::exchange(cells_->has_delivered, true);
     const merge_guard guard(space);
-    cells_->for_each_total(space, "floatomic::scatter::contribute",
-                           finish_and_record<Accumulator>{into.data,
-                                                          delivers ? record() : nullptr,
-                                                          {to_.shape, cells_->order(), into.shape},
-                                                          guard.is_alone()});
-    if (delivers) cells_->clear(space, false);
+    const finish_and_record<Accumulator> finish{into.data,
+                                                delivers ? record() : nullptr,
+                                                {to_.shape, cells_->order(), into.shape},
+                                                guard.is_alone(),
+                                                starts_record};
+    if (runs_on_host<space_type> && starts_record)
+      detail::fill_cells(space, array{record(), to_.shape}, zero());
+    cells_->take_each_total(space, delivers, finish);
     space.fence();
   }
 

@@ -82,6 +82,17 @@ class thread_copies {
     });
   }
 
+  // Calls `add(cells)` for each copy of a reproducible sum whose batch is not empty.
+  template <class Space>
+  __attribute__((noinline)) void add_batches(const Space& space, callback<char*> add) const {
+    bool is_any_due = false;
+    for_each_started([&](marked_copy copy) { is_any_due |= copy.has_terms_waiting(); });
+    if (!is_any_due) return;
+    on_threads(space, "floatomic::scatter::contribute", [&](marked_copy copy) {
+      if (copy.has_terms_waiting()) add(static_cast<char*>(copy.cells()));
+    });
+  }
+
   // Calls `use(parts, part_count, whole)` for each page. The parts are what each copy has touched
   // there, always in the same order, and `whole` covers them. Gives the cells of all the parts.
   template <class Space>
