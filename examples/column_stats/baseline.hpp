@@ -41,10 +41,11 @@ KOKKOS_FUNCTION void update_extremes_on_kokkos(const columns<Kokkos::complex<Rea
                                                int /*row*/, int /*column*/,
                                                Kokkos::complex<Real> /*x*/) {}
 
-template <class Value>
-void scatter_on_kokkos(const entries<Value>& a, const columns<Value>& out) {
+// Kokkos' ScatterView is quickest if it is kept from run to run.
+template <class Value, class Sums>
+void scatter_on_kokkos(const entries<Value>& a, const columns<Value>& out, Sums sums) {
   Kokkos::View<Value*> sum = out.sum;
-  const auto sums = Kokkos::Experimental::create_scatter_view(sum);
+  sums.reset_except(sum);
   Kokkos::parallel_for(
       "column_stats::baseline", a.value.size(), KOKKOS_LAMBDA(std::size_t i) {
         sums.access()(a.column(i)) += a.value(i);
@@ -58,11 +59,11 @@ void scatter_on_kokkos(const entries<Value>& a, const columns<Value>& out) {
 }
 
 template <class Value, class Scatter>
-double seconds_of(const Scatter& run, const entries<Value>& a, const columns<Value>& out) {
+double seconds_of(const Scatter& run, const columns<Value>& out) {
   reset(out);
   Kokkos::fence();
   const Kokkos::Timer timer;
-  run(a, out);
+  run();
   Kokkos::fence();
   return timer.seconds();
 }
@@ -94,9 +95,10 @@ class series {
 template <class Value>
 timing race(const entries<Value>& a, const columns<Value>& out) {
   constexpr int runs = 25;  // On a GPU, floatomic tries its methods in the first dozen.
-  const auto on_kokkos = [&] { return seconds_of(scatter_on_kokkos<Value>, a, out); };
+  const auto kept = Kokkos::Experimental::create_scatter_view(out.sum);
+  const auto on_kokkos = [&] { return seconds_of([&] { scatter_on_kokkos(a, out, kept); }, out); };
   const auto on_floatomic = [&] {
-    return seconds_of(scatter<Kokkos::Experimental::ScatterSum, Value>, a, out);
+    return seconds_of([&] { scatter<Kokkos::Experimental::ScatterSum>(a, out); }, out);
   };
   series kokkos, ours;
   for (int run = 0; run < runs; ++run) {

@@ -147,6 +147,13 @@ TEST(Timings, FindsTheQuickestWayAndFollowsAChange) {
   EXPECT_GT(kernel.mean_speed(2000, unsorted), 0.98 * 2.5);
 }
 
+TEST(Timings, FindsAQueueThatMerges) {
+  simulated_kernel kernel;
+  const auto cells_repeat = [](const way_facts& one) { return one.merges ? 4 : unsorted(one); };
+  kernel.mean_speed(80, cells_repeat);
+  EXPECT_GT(kernel.mean_speed(2000, cells_repeat), 0.97 * 4);
+}
+
 TEST(Timings, TrialsThatAllLoseCostLittle) {
   simulated_kernel kernel;
   EXPECT_GT(kernel.mean_speed(20, nothing_pays), 0.9);

@@ -20,7 +20,7 @@ namespace {
 namespace detail = fa::detail;
 using detail::way;
 
-alignas(16) char scratch[48 << 10];
+alignas(16) char scratch[72 << 10];
 int block_number = 0;
 
 // Other lanes may run after each step on scratch memory.
@@ -180,6 +180,24 @@ TYPED_TEST(Senders, AQueueDeliversEachUpdateOnce) {
   this->expect_to_deliver(way::queue, 500, sizeof(scratch));
 }
 
+TYPED_TEST(Senders, AQueueThatMergesDeliversEachUpdateOnce) {
+  if (!TestFixture::lanes::matches) GTEST_SKIP() << "simulated lanes that run in step cannot part";
+  this->expect_to_deliver(way::merging_queue, 9, sizeof(scratch));
+}
+
+TYPED_TEST(Senders, AQueueThatMergesHoldsAnyNumberOfUpdatesToFourCells) {
+  using number = typename TestFixture::T;
+  this->prepare(way::merging_queue, 4, 1, sizeof(scratch), number{3});
+  this->run(TestFixture::lanes::width, 1, meeting::together, [&](std::int64_t /*point*/) {
+    for (int i = 0; i < 40; ++i)
+      this->send(0, static_cast<std::size_t>(i % 4), static_cast<number>(i - 9));
+    if (lane_id() == 0) {
+      EXPECT_EQ(this->actual[0], std::vector<number>(4, number{3}));
+    }
+  });
+  EXPECT_EQ(this->actual[0], this->expected[0]);
+}
+
 TYPED_TEST(Senders, ATileThatMissesDeliversEachUpdateOnce) {
   this->expect_to_deliver(way::tile_2, 5000, 1500);
 }
@@ -255,6 +273,20 @@ TYPED_TEST(IntegerCells, EmptyThemselvesBeforeTheyWrap) {
 }
 
 template <class Machine>
+using RealQueues = Senders<Machine>;
+TYPED_TEST_SUITE(RealQueues, real_machines, );
+
+TYPED_TEST(RealQueues, MergeNoTermsThatOverflowOnlyWithoutTheCell) {
+  using real = typename TestFixture::T;
+  constexpr real largest = std::numeric_limits<real>::max();
+  this->prepare(way::merging_queue, 1, 1, sizeof(scratch), -largest);
+  this->run(1, 1, meeting::together, [&](std::int64_t /*point*/) {
+    for (int i = 0; i < 2; ++i) this->send(0, 0, largest);
+  });
+  EXPECT_EQ(this->actual[0][0], largest);
+}
+
+template <class Machine>
 using BinnedCells = Senders<Machine>;
 TYPED_TEST_SUITE(BinnedCells, real_machines, );
 
@@ -284,6 +316,20 @@ TYPED_TEST(BinnedCells, WaitInATileWhateverTheirScaleUntilItsSpareCellsRunOut) {
       ASSERT_EQ(cells.read(static_cast<std::int64_t>(cell)).added_to(real{0}, errors), sums[cell]);
     }
   }
+}
+
+TYPED_TEST(BinnedCells, AreMergedInAQueueOnlyAsFarAsAWordHolds) {
+  using real = typename TestFixture::T;
+  std::vector<detail::word_pair> memory(20);
+  const detail::binned_cells<typename TestFixture::S> cells{memory[0].at, 1};
+  this->prepare(way::merging_queue, 1, 1, sizeof(scratch), 0, true);
+  for (int i = 0; i < 2; ++i) this->plan.parts[i].array = {cells.words, 1};
+  this->run(1, 1, meeting::together, [&](std::int64_t /*point*/) {
+    for (int i = 0; i < 1024; ++i)
+      detail::send_term(this->plan.parts[0].how, cells, 0, real{65535});
+  });
+  unsigned errors = 0;
+  EXPECT_EQ(cells.read(0).added_to(real{0}, errors), real{65535} * 1024);
 }
 
 // The first terms claim the windows, which are wrong for many of the others. Those of a cell may

@@ -26,6 +26,7 @@ enum class way : unsigned {
   second_queue,
   third_copied_queue,
   third_queue,
+  merging_queue,
   copy,
   spread,
   count
@@ -37,6 +38,7 @@ struct way_facts {
   std::uint32_t copies = 0;  // Row-major ones, which stand in for the array.
   int run = 1;               // Of consecutive points for a thread. 0 for blocks that last.
   int variant = 0;           // Picks a tile's lines, or a queue's slots, from tuning.hpp.
+  bool merges = false;
 };
 
 inline constexpr way_facts facts_of_ways[] = {
@@ -54,6 +56,7 @@ inline constexpr way_facts facts_of_ways[] = {
     {gpu_method::queue, sender::queue, 0, 1, 1},
     {gpu_method::row_major_copy, sender::queue, 1, 1, 2},
     {gpu_method::queue, sender::queue, 0, 1, 2},
+    {gpu_method::queue, sender::queue, 0, 1, 0, true},
     {gpu_method::row_major_copy, sender::direct, 1},
     {gpu_method::spread_copies, sender::direct, spread_copies}};
 

@@ -79,14 +79,16 @@ class planner {
   // A row that two turns of the queue share costs two requests.
   bool give_queue(int i) {
     const std::size_t row = array(i).row < std::size(tuning::gpu::queue_slots) ? array(i).row : 0;
-    const std::uint32_t slots = tuning::gpu::queue_slots[row][way_.variant];
+    const std::uint32_t slots =
+        way_.merges ? tuning::gpu::merging_slots : tuning::gpu::queue_slots[row][way_.variant];
     const auto words = queue_words(slots, static_cast<std::uint32_t>(array(i).number_bytes));
-    if (slots == 0 ||
-        !take_scratch(i, sender::queue,
-                      std::size_t{4} * words * static_cast<std::size_t>(queue_threads())))
+    const std::size_t bytes = std::size_t{4} * words * static_cast<std::size_t>(queue_threads());
+    if (slots == 0 || used_ + bytes > std::size_t{queue_format::farthest} * scratch_unit ||
+        !take_scratch(i, sender::queue, bytes))
       return false;
     plan_.blocks.parts[i].queue_words = words;
-    how(i).word = detail::to_word(queue_format::of(slots, plan_.blocks.parts[i].distance));
+    how(i).word =
+        detail::to_word(queue_format::of(slots, plan_.blocks.parts[i].distance, way_.merges));
     return true;
   }
 

@@ -195,6 +195,10 @@ class timings {
         return trails(way::queue, in_reach) && beats(way::queue, way::copied_queue);
       case way::third_copied_queue: return trails(way::second_copied_queue, in_reach);
       case way::third_queue: return trails(way::second_queue, in_reach);
+      case way::merging_queue:
+        // Few kernels update a cell twice in a row, so it waits for the second round.
+        return rounds_ > 0 && (facts_of(in_use_).sends == sender::queue ||
+                               trails(way::queue, in_reach) || trails(way::copied_queue, in_reach));
       case way::copy:
         return time_of(way::copied_queue) == 0 ? trails(way::folded, near_best)
                                                : trails(way::copied_queue, near_best);

@@ -23,7 +23,7 @@ FLOATOMIC_INLINED void with_senders(const block_plan& plan, sender kind, const T
     }
   };
   const auto own_queue = [](const part& one) -> queue_header& {
-    return detail::own_queue<S>(one.distance, one.queue_words);
+    return detail::queue_at<S>(detail::place_of_queue<S>(one.distance, one.queue_words));
   };
   const auto header_of = [](const part& one) -> tile_header& {
     return detail::tile_at<S>(detail::place_of_part<S>(one.distance));

@@ -3,6 +3,7 @@
 
 #include <floatomic/detail/scatter/senders/direct.hpp>
 #include <floatomic/detail/warp/meeting.hpp>
+#include <floatomic/detail/warp/scan_form.hpp>
 
 #include <cstdint>
 
@@ -19,7 +20,10 @@
 //   second instruction   B.y      B.z      C.x      C.y        B is lane 1's, and so on.
 //   third instruction    C.z      D.x      D.y      D.z
 //
-// No indices are compared, so this finds neighbours along any axis, and in loops of any length.
+// No lanes are compared, so this finds neighbours along any axis, and in loops of any length.
+//
+// A queue that *merges* also looks among a thread's last few updates for the same cell. A current
+// deposit adds around a particle's old cell and then its new one, which is mostly the same.
 //
 // Invariant. Only a thread itself writes its slots. Others read them only in a meeting with it,
 // between two synchronisations.
@@ -40,11 +44,16 @@ FLOATOMIC_FUNCTION std::uint32_t lane_of_rank(meeting<Lanes> met, std::uint32_t 
   return lane;
 }
 
+// Where this thread's queue lies in the scratch memory.
 template <class S>
-FLOATOMIC_INLINED queue_header& own_queue(std::uint32_t distance, std::uint32_t words) {
+FLOATOMIC_INLINED std::uint32_t place_of_queue(std::uint32_t distance, std::uint32_t words) {
   const auto thread = static_cast<std::uint32_t>(active_primitives<S>::thread_in_block());
-  return *static_cast<queue_header*>(
-      active_primitives<S>::scratch_at(detail::place_of_part<S>(distance) + 4 * thread * words));
+  return detail::place_of_part<S>(distance) + 4 * thread * words;
+}
+
+template <class S>
+FLOATOMIC_INLINED queue_header& queue_at(std::uint32_t place) {
+  return *static_cast<queue_header*>(active_primitives<S>::scratch_at(place));
 }
 
 template <class Number>
@@ -59,6 +68,16 @@ struct queued_number {
   using part_type = Number;
   static constexpr int parts = 1, at_once = 1;
 
+  // False if the two must leave apart, as they might overflow where the cell would not.
+  static FLOATOMIC_INLINED bool merge(pack<Number, 1>& earlier, pack<Number, 1> later) {
+    Op::template apply<S>(earlier.at[0], later.at[0]);
+    if constexpr (!Op::selects && is_float_or_double<Number>) {
+      return !detail::is_near_overflow(earlier.at[0]);
+    } else {
+      return true;
+    }
+  }
+
   static FLOATOMIC_INLINED void send(whole_array array, const pack<queued_part<Number>, 1>& taken) {
     const auto [cell, x] = taken.at[0];
     if (cell != 0) detail::send_directly<Op, S>(detail::cell_near<Number>(array.data, cell - 1), x);
@@ -70,11 +89,18 @@ class queue {
   using Number = typename Queued::part_type;
 
  public:
+  // A kernel can work this out once for all its updates.
+  static FLOATOMIC_INLINED std::uint32_t place_for(std::uint32_t format) {
+    const auto fields = detail::from_bytes<queue_format>(format);
+    return detail::place_of_queue<S>(fields.distance_in_units * scratch_unit, length(fields));
+  }
+
   // `cell` is as in a `queued_part`.
-  static FLOATOMIC_INLINED void add(std::uint32_t format, whole_array array, std::uint32_t cell,
-                                    pack<Number, Queued::parts> value) {
-    const queue own(format);
+  static FLOATOMIC_INLINED void add(std::uint32_t format, std::uint32_t place, whole_array array,
+                                    std::uint32_t cell, pack<Number, Queued::parts> value) {
+    const queue own(format, place);
     const std::uint32_t taken = own.header_->taken;
+    if (own.format_.merges != 0 && merge(slots_of(own.header_), taken, cell, value)) return;
     slots_of(own.header_)[taken] = {cell, detail::from_bytes<pack<words, Queued::parts>>(value)};
     own.header_->taken = taken + 1;
     if (taken == 0)
@@ -91,20 +117,35 @@ class queue {
     pack<words, Queued::parts> parts;
   };
 
-  FLOATOMIC_INLINED explicit queue(std::uint32_t format)
-      : format_(detail::from_bytes<queue_format>(format)),
-        header_(&detail::own_queue<S>(format_.distance_in_units * scratch_unit, length())) {}
+  FLOATOMIC_INLINED queue(std::uint32_t format, std::uint32_t place)
+      : format_(detail::from_bytes<queue_format>(format)), header_(&detail::queue_at<S>(place)) {}
 
   FLOATOMIC_INLINED std::uint32_t slots() const { return format_.slots; }
-  FLOATOMIC_INLINED std::uint32_t length() const {
-    return detail::queue_words(slots(), Queued::parts * sizeof(Number));
+  static FLOATOMIC_INLINED std::uint32_t length(queue_format format) {
+    return detail::queue_words(format.slots, Queued::parts * sizeof(Number));
   }
   static FLOATOMIC_INLINED slot* slots_of(void* header) {
     return reinterpret_cast<slot*>(static_cast<queue_header*>(header) + 1);
   }
 
+  static FLOATOMIC_INLINED bool merge(slot* slots, std::uint32_t taken, std::uint32_t cell,
+                                      pack<Number, Queued::parts> value) {
+    constexpr std::uint32_t looks = 4;
+    std::uint32_t found = taken;
+    FLOATOMIC_UNROLL
+    for (std::uint32_t back = 1; back <= looks; ++back) {
+      if (back <= taken && slots[taken - back].cell == cell) found = taken - back;
+    }
+    if (found == taken) return false;
+    const auto stored = slots[found].parts;
+    auto merged = detail::from_bytes<pack<Number, Queued::parts>>(stored);
+    if (!Queued::merge(merged, value)) return false;
+    slots[found].parts = detail::from_bytes<pack<words, Queued::parts>>(merged);
+    return true;
+  }
+
   static FLOATOMIC_FUNCTION void drain(std::uint32_t format, whole_array array) {
-    const queue own(format);
+    const queue own(format, place_for(format));
     FLOATOMIC_KEEP_ROLLED
     for (std::uint32_t i = own.header_->taken; i < own.slots(); ++i)
       slots_of(own.header_)[i].cell = 0;
@@ -123,8 +164,8 @@ class queue {
 
   FLOATOMIC_INLINED void send(meeting<lanes> met, whole_array array) const {
     const auto count = static_cast<std::uint32_t>(lanes::count(met.lanes));
-    auto* const first_lanes =
-        reinterpret_cast<std::uint32_t*>(header_) - static_cast<std::uint32_t>(met.id) * length();
+    auto* const first_lanes = reinterpret_cast<std::uint32_t*>(header_) -
+                              static_cast<std::uint32_t>(met.id) * length(format_);
     const std::uint32_t end = count * slots() * Queued::parts;
     auto i = static_cast<std::uint32_t>(lanes::count(met.lanes & met.lower_lanes()));
     met.sync();
@@ -137,10 +178,14 @@ class queue {
         const std::uint32_t number = is_past ? 0 : i / Queued::parts;
         const std::uint32_t rank = number * format_.inverse >> queue_format::inverse_bits;
         const std::uint32_t lane = count == met.width ? rank : detail::lane_of_rank(met, rank);
-        const slot& found = slots_of(first_lanes + lane * length())[number - rank * slots()];
+        const slot& found = slots_of(first_lanes + lane * length(format_))[number - rank * slots()];
         const std::uint32_t part = i % Queued::parts, cell = is_past ? 0 : found.cell;
+        // Or a compiler would load the value only once it has seen the cell.
+        words value;
+        for (std::size_t w = 0; w < sizeof(Number) / 4; ++w)
+          value.at[w] = active_primitives<S>::load_scratch(found.parts.at[part].at + w);
         one = {cell != 0 ? cell + part * std::uint32_t{sizeof(Number)} : 0,
-               detail::from_bytes<Number>(found.parts.at[part])};
+               detail::from_bytes<Number>(value)};
         i += count;
       }
       Queued::send(array, taken);

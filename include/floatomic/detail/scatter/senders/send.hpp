@@ -27,10 +27,13 @@ FLOATOMIC_INLINED bool takes(sender kind, sending how) {
 }
 
 template <class Op, class S, class Number>
-__attribute__((noinline)) FLOATOMIC_FUNCTION void add_to_queue(std::uint32_t format, Number* cell,
+using number_queue = queue<queued_number<Op, Number, S>, S>;
+
+template <class Op, class S, class Number>
+__attribute__((noinline)) FLOATOMIC_FUNCTION void add_to_queue(std::uint32_t format,
+                                                               std::uint32_t place, Number* cell,
                                                                Number value) {
-  queue<queued_number<Op, Number, S>, S>::add(format, {cell}, detail::low_word_of(cell) + 1,
-                                              {{value}});
+  number_queue<Op, S, Number>::add(format, place, {cell}, detail::low_word_of(cell) + 1, {{value}});
 }
 
 template <class Op, class S, class Number>
@@ -45,7 +48,8 @@ FLOATOMIC_INLINED void send_number(sending how, Number* cell, Number value) {
   if (detail::takes<S>(sender::tile, how)) {
     detail::add_to_tile<Op, S>(detail::place_of_part<S>(how.word), cell, value);
   } else if (detail::takes<S>(sender::queue, how)) {
-    detail::add_to_queue<Op, S>(how.word, cell, value);
+    detail::add_to_queue<Op, S>(how.word, number_queue<Op, S, Number>::place_for(how.word), cell,
+                                value);
   } else {
     detail::send_directly<Op, S>(cell, value);
   }
@@ -91,8 +95,9 @@ FLOATOMIC_INLINED void cut_and_send(std::uint32_t word, binned_cells<S> cells, s
     pair = nullptr;
   }
   if constexpr (Kind == sender::queue) {
-    queue<queued_digits<S>, S>::add(word, {cells.words, cells.count},
-                                    pair != nullptr ? detail::low_word_of(pair) + 1 : 0, digits);
+    using digit_queue = queue<queued_digits<S>, S>;
+    digit_queue::add(word, digit_queue::place_for(word), {cells.words, cells.count},
+                     pair != nullptr ? detail::low_word_of(pair) + 1 : 0, digits);
   } else {
     detail::add_with_mate<Kind == sender::folded>(cells, pair, digits);
   }

@@ -35,14 +35,16 @@ struct sending {
 
 struct queue_format {
   static constexpr int inverse_bits = 14;
+  static constexpr std::uint32_t farthest = (1 << 13) - 1;
 
   std::uint32_t slots : 4;
-  std::uint32_t distance_in_units : 14;
+  std::uint32_t distance_in_units : 13;
+  std::uint32_t merges : 1;
   std::uint32_t inverse : inverse_bits;  // Just above 1 / slots, which spares a division.
 
-  static queue_format of(std::uint32_t slots, std::uint32_t distance) {
+  static queue_format of(std::uint32_t slots, std::uint32_t distance, bool merges) {
     constexpr std::uint32_t mask = (1 << inverse_bits) - 1;
-    return {slots & 15, distance / scratch_unit & mask, (mask / slots + 1) & mask};
+    return {slots & 15, distance / scratch_unit & farthest, merges, (mask / slots + 1) & mask};
   }
 };
 

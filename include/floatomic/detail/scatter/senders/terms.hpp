@@ -57,6 +57,13 @@ struct queued_digits {
   using part_type = word64;
   static constexpr int parts = 2, at_once = 3;
 
+  static FLOATOMIC_INLINED bool merge(digit_words& earlier, digit_words later) {
+    const bool fits =
+        !detail::wraps(earlier.at[0], later.at[0]) && !detail::wraps(earlier.at[1], later.at[1]);
+    earlier = sum_of_pairs::join(earlier, later);
+    return fits;
+  }
+
   static FLOATOMIC_INLINED void send(whole_array array,
                                      const pack<queued_part<word64>, at_once>& taken) {
     pack<word64*, at_once> targets;
