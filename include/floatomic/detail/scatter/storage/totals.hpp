@@ -154,15 +154,17 @@ template <class Extent>
 [[noreturn]] __attribute__((noinline, cold)) void refuse_to_lose_updates(const Extent* source,
                                                                          const Extent* into,
                                                                          int rank) {
-  char where[128] = ", on another rank";
-  for (int d = rank - 1; d >= 0; --d) {
+  std::string where;
+  for (int d = 0; d < rank; ++d) {
     if (into[d] >= source[d]) continue;
-    std::snprintf(where, sizeof(where),
-                  "; in dimension %d it has %lld cells, and the ScatterView %lld", d,
-                  static_cast<long long>(into[d]), static_cast<long long>(source[d]));
+    char one[128];
+    std::snprintf(one, sizeof(one), "; in dimension %d it has %lld cells, and the ScatterView %lld",
+                  d, static_cast<long long>(into[d]), static_cast<long long>(source[d]));
+    where += one;
   }
   throw std::invalid_argument(
-      std::string("floatomic: the destination of contribute is too small for the updates") + where);
+      "floatomic: the destination of contribute is too small for the updates" +
+      (where.empty() ? ", on another rank" : where));
 }
 
 // Throws, on every rank, if finishing would fail on any. Applications keep spare room in their
