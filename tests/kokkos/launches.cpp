@@ -8,6 +8,7 @@
 #include <floatomic/scatter_view.hpp>
 
 #include <algorithm>
+#include <atomic>
 #include <string>
 #include <thread>
 
@@ -326,6 +327,33 @@ TEST(Launches, MayComeFromSeveralHostThreadsOnTheirInstances) {
   }
   for (std::thread& thread : threads) thread.join();
   EXPECT_EQ(download(counts)[7], 2.0 * steps * calls / 8);
+}
+
+// On the host, whichever comes first has to add the last terms to the threads' copies.
+TEST(Launches, TwoInstancesMayReadOneReproducibleSumAtOnce) {
+  if (!on_host || space().concurrency() < 2) GTEST_SKIP() << "needs two host threads";
+  constexpr int terms = 200, cells = terms << 10;
+  const Kokkos::View<double*> origin("origin", cells);
+  const auto instances = ke::partition_space(space(), std::vector<int>{1, 1});
+  for (int round = 0; round < 100; ++round) {
+    const auto sums = fa::create_scatter_view<fa::ScatterReproducible>(origin);
+    // The cells that are read first are added last.
+    for (int i = terms; i-- > 0;) sums.access()((i << 10) + round) += 1;
+    const Kokkos::View<double*> read[] = {Kokkos::View<double*>("first", cells),
+                                          Kokkos::View<double*>("second", cells)};
+    std::atomic<int> ready{0};
+    const auto contribute = [&](std::size_t which) {
+      for (++ready; ready < 2;) std::this_thread::yield();
+      fa::contribute(instances[which], read[which], sums);
+    };
+    std::thread first(contribute, 0), second(contribute, 1);
+    first.join();
+    second.join();
+    for (const auto& view : read) {
+      const std::vector<double> found = download(view);
+      ASSERT_EQ(std::count(found.begin(), found.end(), 1.0), terms) << "in round " << round;
+    }
+  }
 }
 
 std::vector<std::string> labels;

@@ -50,7 +50,8 @@ inline constexpr int queue_threads = 128, tile_threads = 256;
 // index. The first line also serves longer rows, in which a stencil may have any width.
 inline constexpr std::uint32_t queue_slots[][3] = {
     {8, 9, 5}, {8, 9, 5}, {4, 8, 12}, {3, 9, 12}, {4, 12}, {5, 10}, {6, 12}, {7}, {8}, {9}};
-// A current deposit in three dimensions has twelve cells, and a full queue would leave too early.
+// A current deposit in three dimensions has twelve cells. A queue leaves as soon as it is full, so
+// it needs one more to see the last of them again.
 inline constexpr std::uint32_t merging_slots = 13;
 // For a block, a large one and one that lasts. Scratch memory comes out of the L1 cache, which the
 // kernel's own reads need.

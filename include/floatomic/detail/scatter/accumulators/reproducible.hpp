@@ -137,7 +137,8 @@ struct reproducible_accumulator {
     using term = easy_term<real>;
     const binned_cells<> shared{words, count};
     const private_copy own{copy, marks};
-    // The usual term begins in the same bin as the last, and makes neither word wrap.
+    // The usual term begins in the same bin as the last, and makes neither word wrap. Its height
+    // (bins.hpp) is twice its bits plus `base`. At first no height is small enough.
     private_copy plane = own;
     word_of<real> scale = 0, base = 0, height = 0;
     own.batch().hand_over([&](std::int64_t place, word64 wide_bits, std::int64_t later_place) {

@@ -20,7 +20,7 @@
 //   second instruction   B.y      B.z      C.x      C.y        B is lane 1's, and so on.
 //   third instruction    C.z      D.x      D.y      D.z
 //
-// No lanes are compared, so this finds neighbours along any axis, and in loops of any length.
+// It never asks which cells are near, so it finds neighbours along any axis, in any loop.
 //
 // A queue that *merges* also looks among a thread's last few updates for the same cell. A current
 // deposit adds around a particle's old cell and then its new one, which is mostly the same.
@@ -68,7 +68,8 @@ struct queued_number {
   using part_type = Number;
   static constexpr int parts = 1, at_once = 1;
 
-  // False if the two must leave apart, as they might overflow where the cell would not.
+  // False if the two must leave apart, as they might overflow where the cell would not. `earlier`
+  // changes even then.
   static FLOATOMIC_INLINED bool merge(pack<Number, 1>& earlier, pack<Number, 1> later) {
     Op::template apply<S>(earlier.at[0], later.at[0]);
     if constexpr (!Op::selects && is_float_or_double<Number>) {

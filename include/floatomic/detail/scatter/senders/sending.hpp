@@ -97,7 +97,7 @@ struct whole_array {
 using drain_function = void (*)(std::uint32_t word, whole_array array);
 
 struct alignas(scratch_unit) tile_format {
-  std::uint32_t scale = 0;  // The block sets this (tile_cells.hpp).
+  std::uint32_t scale = 0;  // The block sets this (tile_cells.hpp, term_tile.hpp).
   std::uint32_t lines = 0, multiplier = 0;
   // What each lane adds to the hash, to find its copy of a tiny array.
   std::uint32_t lane_turn = 0;

@@ -17,10 +17,10 @@
 // of any scale are combined, and only draining asks about windows (binned_cells.hpp).
 //
 // Invariants.
-//  - A cell is a pair like the array's, but its key serves as the mark. Each word is added to in
-//  two
-//    halves, the low one first, and whoever makes it wrap spills what that lost.
-//  - The tile's scale is 1 more than the number of spare cells that were asked for.
+//  - A cell is a pair like the array's, but its key serves as the mark.
+//  - Each word is added to in two halves, the low one first. Whoever makes it wrap spills the loss.
+//  - The field for a scale serves as a counter. The first term sets it to 1, and each that takes a
+//    spare cell adds 1.
 //
 // Cost. Some 130 instructions and six trips to scratch memory for a term, and few warps to hide
 // them, as the path to the array takes many registers. So it gains less than an ordinary tile.

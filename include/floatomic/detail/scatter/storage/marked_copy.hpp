@@ -26,7 +26,8 @@
 //
 // The mark is that of the start of the update's row. Any other would change in a loop along the
 // row, which could then not be vectorised. A row that is no longer than a page counts as touched
-// whole: it *overhangs* its piece. A *long* row is searched for its touched pieces.
+// whole: it *overhangs* its piece. A *long* row is searched for its touched pieces. A reproducible
+// sum has rows of one cell, and sets its marks only when it adds a batch (term_batch.hpp).
 //
 // Invariant. A cell is empty unless it lies in a marked piece, in the overhang after one, or in a
 // long row whose start is marked as touched.

@@ -44,7 +44,8 @@ KOKKOS_FORCEINLINE_FUNCTION constexpr packing order_of_cells(packing of_view) {
   return Accumulator::can_fail && !runs_on_host<Space> ? packing::row_major : of_view;
 }
 
-// The header is left for later.
+// Reads reproducible totals, and may leave their cells blank. All threads read the array's header,
+// so a later kernel clears that.
 template <class Accumulator, class Use>
 struct taken_totals_kernel {
   Accumulator cells;
@@ -140,6 +141,7 @@ class private_cells {
     if constexpr (may_share<Space>) clear_shared(space);
   }
 
+  // Terms that still wait in the host threads' batches count too, so this adds them first.
   template <class Space>
   word64 status([[maybe_unused]] const Space& space) const {
     if constexpr (Accumulator::can_fail) {
@@ -214,10 +216,9 @@ class private_cells {
     }
     copies_ = detail::lease_copies(format, count, threads);
     to_.copies = copies_.get();
-    to_.copies->serve(space, count,
-                      Accumulator::planes == 1 && detail::marks_rows(shape())
-                          ? shape().extents[shape().length - 1]
-                          : 1);
+    // A batch of reproducible terms marks each one's own piece.
+    const bool marks_rows = Accumulator::planes == 1 && detail::marks_rows(shape());
+    to_.copies->serve(space, count, marks_rows ? shape().extents[shape().length - 1] : 1);
     to_.first_mark = static_cast<std::int64_t>(to_.copies->layout().marks_start());
     to_.way = route::copy;
   }
@@ -225,7 +226,9 @@ class private_cells {
   template <class Space, class Use>
   void gather(const Space& space, const char* label, const Use& use) const {
     space.fence();
-    touched_cells_ = to_.copies->gather(space, label, (status(space) & has_shared_terms) != 0,
+    // This also leaves no term waiting.
+    const bool has_others = (status(space) & has_shared_terms) != 0;
+    touched_cells_ = to_.copies->gather(space, label, has_others,
                                         gathered_totals_kernel<Accumulator, Use>{
                                             to_.cells, copies_->layout().format.is_sparse, use});
   }

@@ -82,9 +82,11 @@ class thread_copies {
     });
   }
 
-  // Calls `add(cells)` for each copy of a reproducible sum whose batch is not empty.
+  // Calls `add(cells)` for each copy of a reproducible sum whose batch is not empty. Two
+  // instances may read the sums at once, and the second must wait for that.
   template <class Space>
   __attribute__((noinline)) void add_batches(const Space& space, callback<char*> add) const {
+    const locked one_at_a_time(adding_batches_);
     bool is_any_due = false;
     for_each_started([&](marked_copy copy) { is_any_due |= copy.has_terms_waiting(); });
     if (!is_any_due) return;
@@ -215,6 +217,7 @@ class thread_copies {
   reserved_memory memory_;
   std::atomic<extra*> extras_{nullptr};
   int (*thread_number_)() = nullptr;
+  mutable light_mutex adding_batches_;
 };
 
 FLOATOMIC_ONE_FOR_ALL_LIBRARIES
