@@ -1,11 +1,14 @@
 add_executable(mpi_test operations.cpp)
 target_link_libraries(mpi_test PRIVATE floatomic_test_base floatomic::mpi)
 if(NOT FLOATOMIC_GPU)
+  if(TARGET floatomic::floatomic)
+    target_sources(mpi_test PRIVATE random_kernels.cpp ../random/trial.cpp)
+  endif()
   floatomic_use_kernels(mpi_test KOKKOS)
 endif()
 
 # Open MPI's settings for few cores, for root, and for staying on loopback. Others ignore them.
-set(environment
+set(environment FLOATOMIC_TEST_CASES=30
   OMP_NUM_THREADS=1 OMP_PROC_BIND=false OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
   OMPI_MCA_rmaps_base_oversubscribe=1 PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe
   OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,vader OMPI_MCA_btl_vader_single_copy_mechanism=none
