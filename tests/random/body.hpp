@@ -122,8 +122,10 @@ struct roughened {
     const int spread = 1 + static_cast<int>(mixed(seed + 1) % 4) * 30;
     const auto exponent =
         static_cast<int>(mixed(seed) % 120) - 30 - static_cast<int>(dice >> 56) * spread / 256;
-    const auto digits = static_cast<T>(dice % (std::uint64_t{1} << 53));
-    element += x * digits * T(0x1p-53) * fa::detail::from_bytes<T>(power_of_2<T>(exponent));
+    // One product, as fast math could regroup several so that they overflow.
+    using format = fa::detail::float_format<T>;
+    const auto digits = static_cast<typename format::word>(dice % format::smallest_normal);
+    element += x * fa::detail::from_bytes<T>(power_of_2<T>(exponent) | digits);
   }
   template <class T>
   KOKKOS_FUNCTION void operator-=(T x) const {

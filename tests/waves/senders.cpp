@@ -342,7 +342,9 @@ TYPED_TEST(BinnedCells, GetTheSameBinsFromEachSenderWhateverTheWindows) {
   for (int trial = 0; trial < 48; ++trial) {
     std::vector<detail::word_pair> memory(6 * count);
     const cells_type cells{memory[0].at, count};
-    const way ways[] = {way::lasting_tile, way::tile_2, way::queue, way::direct};
+    const way queue =
+        TestFixture::lanes::matches && trial % 3 == 0 ? way::merging_queue : way::queue;
+    const way ways[] = {way::lasting_tile, way::tile_2, queue, way::direct};
     this->prepare(ways[trial % 4], count, 1 + static_cast<std::size_t>(trial / 4 % 5),
                   trial % 4 == 1 ? 1200 : sizeof(scratch), 0, true);
     for (int i = 0; i < 2; ++i) this->plan.parts[i].array = {cells.words, count};
