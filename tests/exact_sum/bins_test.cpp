@@ -140,8 +140,7 @@ TYPED_TEST(Bins, CutAnEasyTermAlikeUnderEveryRoundingMode) {
       if (!term::is_easy(term::top_of(x))) continue;
       ++easy;
       std::fesetround(trial % 3 == 0 ? FE_UPWARD : trial % 3 == 1 ? FE_DOWNWARD : FE_TOWARDZERO);
-      const two_digits found =
-          term::digits_of(to_word(TypeParam{x}) + term::scale_for(term::top_of(x)));
+      const two_digits found = term::digits_of(x, term::top_of(x));
       std::fesetround(FE_TONEAREST);
       const binned_term wanted{float_parts<TypeParam>(x)};
       ASSERT_EQ(term::top_of(x), wanted.top);

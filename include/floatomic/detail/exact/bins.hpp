@@ -92,6 +92,11 @@ struct easy_term {
     return {{Times * upper, static_cast<std::int64_t>(fraction * Real{word64{Times} << bin_bits})}};
   }
 
+  template <int Times = 1>
+  static FLOATOMIC_INLINED two_digits digits_of(Real x, int top) {
+    return digits_of<Times>(detail::to_word(x) + scale_for(top));
+  }
+
  private:
   static constexpr int precision = float_parts<Real>::precision;
   static constexpr unsigned place_of_1 = lowest_place<double> + 1074;

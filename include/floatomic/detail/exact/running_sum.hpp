@@ -90,7 +90,7 @@ class running_sum {
       if (!term::is_easy(bin)) return;
     }
     scale_from_first_ = high_half(term::scale_for(bin)) - first_scale;
-    digits_ = term::digits_of(detail::to_word(wide) + term::scale_for(bin));
+    digits_ = term::digits_of(wide, bin);
     terms_ = 1;
   }
 

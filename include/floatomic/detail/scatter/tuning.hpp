@@ -39,6 +39,8 @@ inline constexpr std::int64_t calls_for_a_selected_cell = 8;
 inline constexpr std::size_t largest_transposed_copy = mebibyte;
 // By default there is room for a copy on each thread of an ordinary processor.
 inline constexpr std::size_t default_copies = 32, least_default_bound = 64 * mebibyte;
+// A batch of reproducible terms, and how far ahead in it their cells are asked for.
+inline constexpr int batched_terms = 256, prefetched_terms = 32;
 
 }  // namespace host
 
@@ -51,8 +53,8 @@ inline constexpr int queue_threads = 128, tile_threads = 256;
 inline constexpr std::uint32_t queue_slots[][3] = {
     {8, 9, 5}, {8, 9, 5}, {4, 8, 12}, {3, 9, 12}, {4, 12}, {5, 10}, {6, 12}, {7}, {8}, {9}};
 // A current deposit in three dimensions has twelve cells. A queue leaves as soon as it is full, so
-// it needs one more to see the last of them again.
-inline constexpr std::uint32_t merging_slots = 13;
+// it needs one more to see the last of them again. Each comes again within four updates.
+inline constexpr std::uint32_t merging_slots = 13, merging_looks = 4;
 // For a block, a large one and one that lasts. Scratch memory comes out of the L1 cache, which the
 // kernel's own reads need.
 inline constexpr std::size_t tile_lines[] = {245, 490, 980};

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <floatomic/detail/base/bits.hpp>
+#include <floatomic/detail/scatter/tuning.hpp>
 
 #include <cstdint>
 
@@ -18,7 +19,8 @@ namespace floatomic::detail {
 
 // Its numbers have types of their own, which tells the compiler that they alias nothing.
 struct term_batch {
-  static constexpr int capacity = 256, lookahead = 32;
+  static constexpr int capacity = tuning::host::batched_terms;
+  static constexpr int lookahead = tuning::host::prefetched_terms;
   enum class counter : std::int64_t {};
   enum class entry : word64 {};
 

@@ -37,9 +37,7 @@ using digit_words = pack<word64, 2>;  // They count in twos.
 
 template <class Real>
 FLOATOMIC_INLINED digit_words in_twos(Real x, int bin) {
-  const auto [upper, lower] =
-      easy_term<Real>::template digits_of<2>(detail::to_word(x) + easy_term<Real>::scale_for(bin))
-          .at;
+  const auto [upper, lower] = easy_term<Real>::template digits_of<2>(x, bin).at;
   return {{static_cast<word64>(upper), static_cast<word64>(lower)}};
 }
 

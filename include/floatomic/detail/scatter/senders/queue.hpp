@@ -2,6 +2,7 @@
 #pragma once
 
 #include <floatomic/detail/scatter/senders/direct.hpp>
+#include <floatomic/detail/scatter/tuning.hpp>
 #include <floatomic/detail/warp/meeting.hpp>
 #include <floatomic/detail/warp/scan_form.hpp>
 
@@ -131,10 +132,9 @@ class queue {
 
   static FLOATOMIC_INLINED bool merge(slot* slots, std::uint32_t taken, std::uint32_t cell,
                                       pack<Number, Queued::parts> value) {
-    constexpr std::uint32_t looks = 4;
     std::uint32_t found = taken;
     FLOATOMIC_UNROLL
-    for (std::uint32_t back = 1; back <= looks; ++back) {
+    for (std::uint32_t back = 1; back <= tuning::gpu::merging_looks; ++back) {
       if (back <= taken && slots[taken - back].cell == cell) found = taken - back;
     }
     if (found == taken) return false;

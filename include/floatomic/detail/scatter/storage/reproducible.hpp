@@ -160,6 +160,7 @@ class reproducible : public private_storage<reproducible<View>, Accumulator, Vie
                                                 {to_.shape, cells_->order(), into.shape},
                                                 guard.is_alone(),
                                                 starts_record};
+    // The host visits only the cells that were touched.
     if (runs_on_host<space_type> && starts_record)
       detail::fill_cells(space, array{record(), to_.shape}, zero());
     cells_->take_each_total(space, delivers, finish);
