@@ -194,7 +194,10 @@ class fronts {
   template <class Kernel = kernel_type, class Step>
   void expect(const char* name, Step take_step) const {
     Kokkos::deep_copy(memory_, kokkos_test::upload(start_));
-    for (int step = 0; step < drawn_.steps; ++step) take_step(kernel_for<Kernel>(step));
+    for (int step = 0; step < drawn_.steps; ++step) {
+      if (std::is_same_v<Kernel, rough_kernel>) litter_scratch_memory();
+      take_step(kernel_for<Kernel>(step));
+    }
     const std::vector<T> found = kokkos_test::download(memory_);
     const auto& wanted = std::is_same_v<Kernel, rough_kernel> ? expected_bits_ : expected_;
     const auto [wrong, right] = std::mismatch(found.begin(), found.end(), wanted.begin());

@@ -21,7 +21,7 @@ constexpr bool on_host =
 std::string last_words;
 
 // A signal, as a thread of its own would change which methods the library may take.
-extern "C" void report_hang(int /*signal*/) {
+extern "C" void report_end(int /*signal*/) {
   const bool is_written = write(STDERR_FILENO, last_words.data(), last_words.size()) > 0;
   std::_Exit(is_written ? 1 : 2);
 }
@@ -71,15 +71,31 @@ std::string trial::text() const {
   return out.str();
 }
 
+void litter_scratch_memory() {
+  if (on_host) return;
+  using teams = Kokkos::TeamPolicy<>;
+  constexpr int words = 4096;
+  constexpr std::size_t bytes = words * sizeof(std::int64_t);
+  Kokkos::parallel_for(
+      teams(4096, Kokkos::AUTO).set_scratch_size(0, Kokkos::PerTeam(bytes)),
+      KOKKOS_LAMBDA(const teams::member_type& team) {
+        auto* const scratch =
+            static_cast<volatile std::int64_t*>(team.team_shmem().get_shmem(bytes));
+        Kokkos::parallel_for(Kokkos::TeamThreadRange(team, words),
+                             [&](int i) { scratch[i] = INT64_MAX; });
+      });
+}
+
 void for_each_trial(int fixed_columns, const std::function<void(const trial&)>& run) {
   const std::uint64_t first = setting("FLOATOMIC_TEST_SEED", 0);
   const std::uint64_t count = setting("FLOATOMIC_TEST_CASES", on_host ? 250 : 600);
-  std::signal(SIGALRM, report_hang);
+  std::signal(SIGALRM, report_end);
+  std::signal(SIGABRT, report_end);
   for (std::uint64_t seed = first; seed < first + count && !testing::Test::HasFailure(); ++seed) {
     const trial drawn(seed, fixed_columns);
     const std::string description = "seed " + std::to_string(seed) + ": " + drawn.text();
     SCOPED_TRACE(description);
-    last_words = "A kernel hangs, at " + description + "\n";
+    last_words = "A kernel hangs or aborts, at " + description + "\n";
     alarm(60);
     run(drawn);
     alarm(0);

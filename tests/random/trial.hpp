@@ -27,7 +27,11 @@ struct trial {
 
 // Runs the cases, of which FLOATOMIC_TEST_CASES sets the number and FLOATOMIC_TEST_SEED the first.
 // FLOATOMIC_TEST_POINTS limits their size, for a slow build.
-// One that takes a minute ends the program with its description.
+// One that aborts, or takes a minute, ends the program with its description.
 void for_each_trial(int fixed_columns, const std::function<void(const trial&)>& run);
+
+// A GPU's kernel finds in scratch memory whatever the last one left. This leaves the largest
+// integer there, which wraps when even 1 is added to it.
+void litter_scratch_memory();
 
 }  // namespace random_kernels

@@ -135,7 +135,10 @@ struct Senders : testing::Test {
     plan.rounds = static_cast<int>(points / (plan.step * blocks) + 1);
     plan.spacing = plan.step * plan.rounds;
     for (block_number = 0; block_number < blocks; ++block_number) {
-      std::memset(scratch, 0xa5, sizeof(scratch));
+      // An earlier kernel may have left anything. This wraps when even 1 is added to it.
+      const auto left = std::numeric_limits<std::int64_t>::max();
+      for (std::size_t i = 0; i < sizeof(scratch); i += sizeof(left))
+        std::memcpy(scratch + i, &left, sizeof(left));
       run_wave(all, how, random,
                [&](int /*lane*/) { detail::run_block<S>(plan, plan.kind, block{}, visit); });
     }

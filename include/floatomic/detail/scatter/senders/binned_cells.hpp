@@ -96,8 +96,8 @@ struct binned_cells {
     return {{static_cast<int>(claimant_of(0)), static_cast<int>(claimant_of(1))}};
   }
 
-  // Amounts, which count in twos, into words of the windows. A word may be null. All the adds are
-  // under way before the first old value is needed.
+  // Amounts, which count in twos, into words of the windows. A word may be null, and its amount
+  // then anything. All the adds are under way before the first old value is needed.
   template <int Count>
   FLOATOMIC_INLINED void add_to_words(const pack<word64*, Count>& targets,
                                       const pack<word64, Count>& amounts) const {
@@ -116,7 +116,8 @@ struct binned_cells {
     if (__builtin_expect(are_fine, 1)) return;
     unsigned wrapped = 0;  // Two bits for each: whether, and whether downward.
     for (int i = 0; i < Count; ++i) {
-      if (targets.at[i] != nullptr && place_in_pair(targets.at[i]) == 0) set_bits(targets.at[i], 1);
+      if (targets.at[i] == nullptr) continue;
+      if (place_in_pair(targets.at[i]) == 0) set_bits(targets.at[i], 1);
       if (detail::wraps(olds.at[i], amounts.at[i]))
         wrapped |= (amounts.at[i] >> 63 != 0 ? 3U : 1U) << 2 * i;
     }
