@@ -147,9 +147,9 @@
 #define FLOATOMIC_CALLED_ON_HOST
 #endif
 
-// SYCL's devices and older nvccs see the host's macro, but lack the type.
-#if defined(__SIZEOF_INT128__) &&                                   \
-    (defined(FLOATOMIC_PASS_HOST) || defined(FLOATOMIC_PASS_AMD) || \
+// The GPUs that have the type. SYCL's devices and older nvccs see the host's macro, but lack it.
+#if defined(__SIZEOF_INT128__) &&   \
+    (defined(FLOATOMIC_PASS_AMD) || \
      (defined(FLOATOMIC_PASS_NVIDIA) && (!defined(__NVCC__) || __CUDACC_VER_MAJOR__ >= 12)))
 #define FLOATOMIC_HAS_INT128
 #endif

@@ -119,7 +119,8 @@ struct binned_sum {
   int top = 0;
   unsigned flags = 0;
 
-  FLOATOMIC_FUNCTION bool is_blank() const { return top == 0 && flags == 0; }
+  // With &&, GCC would load both as one word, which stalls after a store to either.
+  FLOATOMIC_FUNCTION bool is_blank() const { return (static_cast<unsigned>(top) | flags) == 0; }
 
   template <class Real>
   FLOATOMIC_FUNCTION void add(Real x) {
@@ -183,14 +184,32 @@ struct binned_sum {
     return (top - (kept_bins - 1)) * bin_bits - lowest_place<Real>;
   }
 
-  // The old value plus the sum, rounded once. Most sums need only half the words.
+  // The old value plus the sum, rounded once.
   template <class Real>
   FLOATOMIC_FUNCTION Real added_to(Real old, unsigned& errors) const {
-    if (bins[2].is_zero() && bins[0].fits_in(60) && bins[1].fits_in(110)) {
-      return detail::rounded_onto(old, bins[0].shifted<2>(bin_bits) + bins[1],
-                                  unit<Real>() + bin_bits, flags, errors);
-    }
+    if (is_short())
+      return detail::rounded_onto(old, as_short(), unit<Real>() + bin_bits, flags, errors);
     return detail::rounded_onto(old, as_integer(), unit<Real>(), flags, errors);
+  }
+
+  // The sum alone, for a loop over many. It is infinite if it overflows.
+  template <class Real>
+  FLOATOMIC_INLINED Real rounded() const {
+    unsigned ignored = flags;
+    return is_short() ? detail::rounded<Real>(as_short(), unit<Real>() + bin_bits, ignored)
+                      : rounded_in_full<Real>(*this);
+  }
+
+ private:
+  // Most sums need only half the words.
+  FLOATOMIC_INLINED bool is_short() const {
+    return bins[2].is_zero() && bins[0].fits_in(60) && bins[1].fits_in(110);
+  }
+  FLOATOMIC_INLINED wide<2> as_short() const { return bins[0].shifted<2>(bin_bits) + bins[1]; }
+
+  template <class Real>
+  static FLOATOMIC_CALLED_ON_HOST FLOATOMIC_FUNCTION Real rounded_in_full(binned_sum sum) {
+    return detail::rounded<Real>(sum.as_integer(), sum.unit<Real>(), sum.flags);
   }
 };
 

@@ -84,7 +84,7 @@ struct float_parts {
 
 // The float nearest to sum times 2^unit, or the IEEE result if the flags hold a NaN or infinity.
 template <class Real, int Words>
-FLOATOMIC_FUNCTION Real rounded(const wide<Words>& sum, int unit, unsigned& flags) {
+FLOATOMIC_INLINED Real rounded(const wide<Words>& sum, int unit, unsigned& flags) {
   using format = float_format<Real>;
   using word = typename format::word;
   if ((flags & met_nan) == met_nan) return detail::from_bytes<Real>(word{format::quiet_nan});
@@ -95,18 +95,19 @@ FLOATOMIC_FUNCTION Real rounded(const wide<Words>& sum, int unit, unsigned& flag
   word64 leading = 0;
   const int top = sum.negated_if(sum.is_negative()).find_leading(leading);
   if (top < 0) return 0;
-  // The position of the result's last digit, which a subnormal has at 0.
-  const int wanted = top + unit - format::fraction_bits;
-  const int position = wanted > 0 ? wanted : 0;
-  // The guard digit lies just below that. If set, the rest is at least half of the last digit.
-  const int guard = 62 - format::fraction_bits + position - wanted;
-  const word64 guarded = guard < 64 ? leading >> guard : 0;
-  const bool has_more = leading << ((64 - guard) & 63) != 0;
-  const word64 rounds_up = guarded & (guarded >> 1 | (has_more ? 1 : 0)) & 1;
-  // The leading digit adds 1 to the exponent field, as does a rounding that carries out of the
-  // digits.
-  word64 bits =
-      (static_cast<word64>(position) << format::fraction_bits) + (guarded >> 1) + rounds_up;
+  // The position of the result's last digit. A subnormal has that at 0, and so fewer digits.
+  int position = top + unit - format::fraction_bits;
+  if (__builtin_expect(position < 0, 0)) {
+    const wide<2> whole{{leading}};
+    leading = whole.bits_from(-position) | word64{whole.has_bits_below(-position)};
+    position = 0;
+  }
+  const word64 digits = leading >> (63 - format::fraction_bits);
+  const word64 rest = leading << (format::fraction_bits + 1), half = word64{1} << 63;
+  // A tie goes to the even side. The leading digit adds 1 to the exponent field, as does a rounding
+  // that carries out of the digits.
+  word64 bits = (static_cast<word64>(position) << format::fraction_bits) + digits +
+                word64{(rest | (digits & 1)) > half};
   if (position > float_parts<Real>::last_position || bits >= format::infinity) {
     flags |= overflowed;
     bits = format::infinity;

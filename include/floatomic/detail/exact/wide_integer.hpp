@@ -42,8 +42,13 @@ struct wide {
   }
 
   friend FLOATOMIC_FUNCTION wide operator+(wide a, const wide& b) {
-#if defined(FLOATOMIC_HAS_INT128)
-    // Only so do compilers find the add with carry, which takes half the instructions.
+    // Only in these ways do compilers find the add with carry, which takes half the instructions.
+#if defined(FLOATOMIC_PASS_HOST)
+    if constexpr (Words == 2) {
+      a.at[1] += b.at[1] + word64{__builtin_add_overflow(a.at[0], b.at[0], &a.at[0])};
+      return a;
+    }
+#elif defined(FLOATOMIC_HAS_INT128)
     if constexpr (Words == 2) {
       const __uint128_t sum =
           (__uint128_t{a.at[1]} << 64 | a.at[0]) + (__uint128_t{b.at[1]} << 64 | b.at[0]);
@@ -68,7 +73,7 @@ struct wide {
   }
 
   // The 64 bits from `position` up. Zeros lie below the number, and its sign above.
-  FLOATOMIC_FUNCTION word64 bits_from(int position) const {
+  FLOATOMIC_INLINED word64 bits_from(int position) const {
     const int word = position >> 6, shift = position & 63;
     const word64 low = word_at(word);
     return shift == 0 ? low : low >> shift | word_at(word + 1) << (64 - shift);
@@ -76,7 +81,7 @@ struct wide {
 
   // Times 2^left, rounded down.
   template <int ResultWords>
-  FLOATOMIC_FUNCTION wide<ResultWords> shifted(int left) const {
+  FLOATOMIC_INLINED wide<ResultWords> shifted(int left) const {
     wide<ResultWords> result;
     for (int i = 0; i < ResultWords; ++i) result.at[i] = bits_from(64 * i - left);
     return result;
@@ -84,7 +89,7 @@ struct wide {
 
   // The 64 bits from the highest set one down, of which the last is also set if any below it is.
   // Gives the position of that highest bit, or -1.
-  FLOATOMIC_FUNCTION int find_leading(word64& leading) const {
+  FLOATOMIC_INLINED int find_leading(word64& leading) const {
     word64 high = 0, next = 0, rest = 0, previous = 0, before_previous = 0;
     int first_bit = 0;
     for (int i = 0; i < Words; ++i) {
@@ -108,7 +113,7 @@ struct wide {
   }
 
  private:
-  FLOATOMIC_FUNCTION word64 word_at(int index) const {
+  FLOATOMIC_INLINED word64 word_at(int index) const {
     word64 word = index >= Words && is_negative() ? ~word64{0} : 0;
     for (int i = 0; i < Words; ++i) word = i == index ? at[i] : word;
     return word;

@@ -41,6 +41,8 @@ inline constexpr std::size_t largest_transposed_copy = mebibyte;
 inline constexpr std::size_t default_copies = 32, least_default_bound = 64 * mebibyte;
 // A batch of reproducible terms, and how far ahead in it their cells are asked for.
 inline constexpr int batched_terms = 256, prefetched_terms = 32;
+// So many pairs of digits are summed over all copies at a time.
+inline constexpr int gathered_pairs = 128;
 
 }  // namespace host
 

@@ -1,10 +1,12 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 #pragma once
 
+#include <floatomic/detail/scatter/accumulators/gathered_pairs.hpp>
 #include <floatomic/detail/scatter/accumulators/term_batch.hpp>
 #include <floatomic/detail/scatter/accumulators/value.hpp>
 #include <floatomic/detail/scatter/senders/binned_cells.hpp>
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <type_traits>
@@ -36,9 +38,6 @@ struct reproducible_accumulator {
   static constexpr bool can_fail = true;
   static constexpr word64 no_bound = float_format<real>::infinity;
 
-  // The words have a type of their own, which tells the compiler that an update changes nothing
-  // else.
-  enum class private_word : word64 {};
   static constexpr std::int64_t pair_bytes = sizeof(word_pair);
   struct private_cell {
     private_word of[reals][2];
@@ -96,7 +95,7 @@ struct reproducible_accumulator {
     for (int m = 0; m < reals; ++m) detail::add_sum<real>(cells, offset * reals + m, sums.at[m]);
   }
 
-  FLOATOMIC_FUNCTION total read(std::int64_t offset) const {
+  FLOATOMIC_CALLED_ON_HOST FLOATOMIC_FUNCTION total read(std::int64_t offset) const {
     total sums;
     for (int m = 0; m < reals; ++m) sums.at[m] = cells.read(offset * reals + m);
     return sums;
@@ -177,20 +176,27 @@ struct reproducible_accumulator {
   }
 
   template <int MostCells, class Use>
-  void gather(const stretch* parts, int part_count, stretch whole, bool /*is_sparse*/,
-              const Use& use) const {
+  FLOATOMIC_FLATTEN void gather(const stretch* parts, int part_count, stretch whole, gathering how,
+                                const Use& use) const {
+    constexpr int at_once = (tuning::host::gathered_pairs + reals - 1) / reals;
     const binned_header header = cells.header();
-    bool is_touched[planes] = {};
-    for (int i = 0; i < part_count; ++i) is_touched[parts[i].plane] = true;
-    for (std::int64_t offset = whole.begin; offset < whole.end; ++offset) {
-      total sums = has_shared_sums(header) ? read(offset) : total{};
-      for (int m = 0; m < reals; ++m) {
-        for (int plane = 0; plane < planes; ++plane) {
-          const auto bin = static_cast<int>(header.windows[plane]);
-          if (is_touched[plane]) gather_window(bin, parts, part_count, offset, m, sums.at[m]);
-        }
+    for (std::int64_t first = whole.begin; first < whole.end; first += at_once) {
+      const std::int64_t end = std::min(first + at_once, whole.end);
+      gathered_pairs<at_once * reals> windows[planes];
+      for (const stretch* part = parts; part != parts + part_count; ++part) {
+        const std::int64_t from = std::max(first, part->begin), to = std::min(end, part->end);
+        if (from >= to) continue;
+        windows[part->plane].add(static_cast<private_word*>(part->cells) + 2 * reals * from,
+                                 (from - first) * reals, (to - from) * reals, how.empties);
       }
-      if (!is_blank(sums)) use(offset, sums);
+      for (std::int64_t offset = first; offset < end; ++offset) {
+        total sums = has_shared_sums(header) ? read(offset) : total{};
+        for (int m = 0; m < reals; ++m) {
+          windows[0].read_into(sums.at[m], header.windows[0], (offset - first) * reals + m);
+          windows[1].read_into(sums.at[m], header.windows[1], (offset - first) * reals + m);
+        }
+        if (!is_blank(sums)) use(offset, sums);
+      }
     }
   }
 
@@ -216,9 +222,8 @@ struct reproducible_accumulator {
   // The sums, rounded. They are infinite if they overflow.
   using rounded_sums = pack<real, reals>;
   static FLOATOMIC_INLINED rounded_sums rounded(const total& sums) {
-    unsigned ignored = 0;
     rounded_sums alone;
-    for (int m = 0; m < reals; ++m) alone.at[m] = sums.at[m].added_to(real{0}, ignored);
+    for (int m = 0; m < reals; ++m) alone.at[m] = sums.at[m].template rounded<real>();
     return alone;
   }
 
@@ -297,20 +302,6 @@ struct reproducible_accumulator {
     binned_sum alone;
     alone.add(x);
     add_sum(shared, own, place / pair_bytes, alone);
-  }
-
-  static void gather_window(int bin, const stretch* parts, int part_count, std::int64_t offset,
-                            int member, binned_sum& sum) {
-    bin_sum upper{}, lower{};
-    word64 marks = 0;
-    for (const stretch* part = parts; part != parts + part_count; ++part) {
-      if (part->plane != (bin & 1) || offset < part->begin || offset >= part->end) continue;
-      const auto& pair = static_cast<const private_cell*>(part->cells)[offset].of[member];
-      marks |= static_cast<word64>(pair[0]);
-      upper = upper + binned_cells<>::sum_in(static_cast<word64>(pair[0]));
-      lower = lower + binned_cells<>::sum_in(static_cast<word64>(pair[1]));
-    }
-    sum.add_window(bin, marks != 0, upper, lower);
   }
 };
 

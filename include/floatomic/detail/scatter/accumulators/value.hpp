@@ -35,9 +35,14 @@ enum class route : unsigned {
 
 // Some cells of a host thread's copy. The offsets count from its first cell.
 struct stretch {
-  const void* cells;
+  void* cells;
   std::int64_t begin, end;
   int plane = 0;
+};
+
+struct gathering {
+  bool is_sparse;  // The copies' memory.
+  bool empties;    // Only a reproducible sum is asked to.
 };
 
 inline constexpr int piece_bits = 6;
@@ -157,9 +162,9 @@ struct value_accumulator {
   // Calls `use(offset, total)` for each cell of `whole` that is not blank in all the parts. It is
   // short enough to stay in the cache meanwhile.
   template <int MostCells, class Use>
-  void gather(const stretch* parts, int part_count, stretch whole, bool is_sparse,
+  void gather(const stretch* parts, int part_count, stretch whole, gathering how,
               const Use& use) const {
-    const T untouched = is_sparse && !flips ? detail::from_bytes<T>(char{0}) : blank();
+    const T untouched = how.is_sparse && !flips ? detail::from_bytes<T>(char{0}) : blank();
     alignas(private_cell) unsigned char bytes[MostCells * sizeof(T)];
     const auto* totals = static_cast<const private_cell*>(parts->cells) + whole.begin;
     if (part_count > 1) totals = merged(parts, part_count, whole, untouched, bytes);

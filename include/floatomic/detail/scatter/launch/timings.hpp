@@ -156,7 +156,8 @@ class timings {
     if (static_cast<double>(plan.copied_bytes) > seconds * tuning::gpu::copied_bytes_a_second)
       return false;
     // With few blocks, the time of a single update counts, and that is longer in scratch memory.
-    if (rounds_ == 0 && plan.blocks.scratch_bytes > 0 &&
+    // Not so for a reproducible sum, whose adds to the array wait for replies.
+    if (rounds_ == 0 && plan.blocks.scratch_bytes > 0 && !kernel.arrays->is_binned &&
         kernel.points < tuning::gpu::points_for_early_blocks)
       return false;
     return is_promising(one, kernel, plan);

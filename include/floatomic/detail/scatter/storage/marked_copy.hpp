@@ -170,7 +170,8 @@ class marked_copy {
     return found;
   }
 
-  void clear() const {
+  // If gathering has left the cells empty, this only forgets that they were touched.
+  void clear(bool is_empty) const {
     if (has_batch()) batch().taken = {};
     search_long_rows();
     stretch run{};
@@ -179,12 +180,12 @@ class marked_copy {
       if (marked.end == 0) continue;
       std::memset(marks_of(page), 0, page_pieces);
       if (marked.begin > run.end) {
-        clear(run);
+        clear(run, is_empty);
         run.begin = marked.begin;
       }
       run.end = std::min(marked.end, layout_->cells);
     }
-    clear(run);
+    clear(run, is_empty);
     // Where work drifts, a sparse copy would come to occupy all its memory.
     for (std::size_t region = 0; region < layout_->regions(); ++region) {
       std::uint8_t& age = ages()[region];
@@ -258,9 +259,9 @@ class marked_copy {
     std::memset(first, 0, layout_->bytes_of(end - begin));
   }
 
-  __attribute__((noinline)) void clear(const stretch& run) const {
+  __attribute__((noinline)) void clear(const stretch& run, bool is_empty) const {
     if (run.begin == run.end) return;
-    empty(run.begin, run.end);
+    if (!is_empty) empty(run.begin, run.end);
     if (!layout_->format.is_sparse) return;
     const std::size_t first = layout_->bytes_of(run.begin) / region_bytes,
                       last = (layout_->bytes_of(run.end) - 1) / region_bytes;

@@ -30,11 +30,11 @@ struct shared_totals_kernel {
 template <class Accumulator, class Use>
 struct gathered_totals_kernel {
   const Accumulator& cells;
-  bool is_sparse;
+  gathering how;
   const Use& use;
 
   void operator()(const stretch* parts, int count, stretch whole) const {
-    cells.template gather<page_cells>(parts, count, whole, is_sparse, use);
+    cells.template gather<page_cells>(parts, count, whole, how, use);
   }
 };
 
@@ -125,11 +125,12 @@ class private_cells {
 
   // `frees_copies` promises that no thread holds an accessor.
   template <class Space>
-  void clear(const Space& space, [[maybe_unused]] bool frees_copies) {
+  void clear(const Space& space, [[maybe_unused]] bool frees_copies,
+             [[maybe_unused]] bool are_copies_empty = false) {
     if constexpr (runs_on_host<Space>) {
       if (to_.copies != nullptr) {
         space.fence();
-        to_.copies->clear(space, frees_copies);
+        to_.copies->clear(space, frees_copies, are_copies_empty);
         if constexpr (Accumulator::can_fail) {
           binned_header& header = to_.cells.cells.header();
           if (Accumulator::has_shared_sums(header)) return clear_shared(space);
@@ -169,13 +170,13 @@ class private_cells {
     }
   }
 
-  // For a reproducible sum. A GPU visits the blank totals too, and clears in the same pass.
+  // For a reproducible sum. It clears in the same pass, and a GPU visits the blank totals too.
   template <class Space, class Use>
   void take_each_total(const Space& space, bool empties, const Use& use) {
     const char* const label = "floatomic::scatter::contribute";
     if constexpr (runs_on_host<Space>) {
-      gather(space, label, use);
-      if (empties) clear(space, false);
+      gather(space, label, use, empties);
+      if (empties) clear(space, false, true);
     } else {
       detail::for_each_position(space, label, shape().size(),
                                 taken_totals_kernel<Accumulator, Use>{to_.cells, empties, use});
@@ -224,13 +225,14 @@ class private_cells {
   }
 
   template <class Space, class Use>
-  void gather(const Space& space, const char* label, const Use& use) const {
+  void gather(const Space& space, const char* label, const Use& use, bool empties = false) const {
     space.fence();
     // This also leaves no term waiting.
     const bool has_others = (status(space) & has_shared_terms) != 0;
-    touched_cells_ = to_.copies->gather(space, label, has_others,
-                                        gathered_totals_kernel<Accumulator, Use>{
-                                            to_.cells, copies_->layout().format.is_sparse, use});
+    touched_cells_ =
+        to_.copies->gather(space, label, has_others,
+                           gathered_totals_kernel<Accumulator, Use>{
+                               to_.cells, {copies_->layout().format.is_sparse, empties}, use});
   }
 
   template <class Space>

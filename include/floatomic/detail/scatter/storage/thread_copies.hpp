@@ -72,12 +72,13 @@ class thread_copies {
 
   // `frees_copies` promises that no thread holds an accessor.
   template <class Space>
-  __attribute__((noinline)) void clear(const Space& space, bool frees_copies) {
+  __attribute__((noinline)) void clear(const Space& space, bool frees_copies,
+                                       bool are_empty = false) {
     bool is_any_started = false;
     for_each_started([&](marked_copy /*copy*/) { is_any_started = true; });
     if (!is_any_started) return;
     on_threads(space, "floatomic::scatter::reset", [&](marked_copy copy) {
-      copy.clear();
+      copy.clear(are_empty);
       if (frees_copies) copy.header().owner = nullptr;
     });
   }
