@@ -101,4 +101,19 @@ TEST(Copies, StayWithAThreadForAsLongAsItLives) {
   lasting.join();
 }
 
+#if defined(KOKKOS_ENABLE_CUDA)
+TEST(PooledMemory, KeepsASixtyFourthOfALargeGpu) {
+  using memory = fa::detail::pooled_memory<Kokkos::Cuda>;
+  const Kokkos::Cuda gpu;
+  const std::size_t share = gpu.cuda_device_prop().totalGlobalMem / 64;
+  if (share < fa::detail::tuning::gpu::launch_memory) GTEST_SKIP() << "this GPU is small";
+  const char label = 0;
+  for (const std::size_t bytes : {share, share + 1}) {
+    memory::idle.free_all();
+    memory(gpu, bytes).leave_with(&label);
+    EXPECT_EQ(memory(gpu, bytes).contents() == &label, bytes == share);
+  }
+}
+#endif
+
 }  // namespace kokkos_test

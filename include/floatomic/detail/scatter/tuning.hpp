@@ -73,8 +73,9 @@ inline constexpr int largest_shared_block = 512;
 inline constexpr std::size_t widest_results_in_blocks = 256;
 // A block drains in order, which is so much quicker than updates at random.
 inline constexpr std::int64_t drained_cells_for_a_point = 2;
-// The most that one kernel's copies take, and that the pool keeps.
-inline constexpr std::size_t launch_memory = 256 * mebibyte;
+// The most that one kernel's copies take. The pool keeps as much, or one part in so many of a large
+// GPU's memory, as a reproducible sum takes eleven times its View.
+inline constexpr std::size_t launch_memory = 256 * mebibyte, pooled_share = 64;
 // Some kernels run only once in many steps.
 inline constexpr int pooled_blocks = 32, pool_patience = 1 << 16;
 // Clearing and finishing larger copies would take over a third of the kernel's time.

@@ -9,6 +9,7 @@
 #include <floatomic/detail/kokkos/stopwatch.hpp>
 #endif
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -37,7 +38,7 @@ class pooled_memory {
  public:
   static inline pool<block, tuning::gpu::pooled_blocks, tuning::gpu::pool_patience> idle;
 
-  pooled_memory(const Space& space, std::size_t bytes) {
+  pooled_memory(const Space& space, std::size_t bytes) : most_kept_(most_kept_on(space)) {
     const std::uint32_t instance = Kokkos::Profiling::Experimental::device_id(space);
     const void* const stream = running_stream(space);
     own_ = idle.take([&](const block& one) {
@@ -52,14 +53,14 @@ class pooled_memory {
       const std::size_t with_room = bytes + bytes / tuning::growth_share;
       const auto properties = Kokkos::view_alloc(space, Kokkos::WithoutInitializing,
                                                  std::string("floatomic::scatter::pooled"));
-      const bool has_room = !is_last_try && with_room <= tuning::gpu::launch_memory;
+      const bool has_room = !is_last_try && with_room <= most_kept_;
       return new block{instance, stream, bytes_type(properties, has_room ? with_room : bytes)};
     });
   }
 
   pooled_memory(const pooled_memory&) = delete;
   void operator=(const pooled_memory&) = delete;
-  ~pooled_memory() { idle.keep(own_, own_->bytes.size(), tuning::gpu::launch_memory); }
+  ~pooled_memory() { idle.keep(own_, own_->bytes.size(), most_kept_); }
 
   char* data() const { return own_->bytes.data(); }
   std::size_t size() const { return own_->bytes.size(); }
@@ -69,6 +70,16 @@ class pooled_memory {
   void leave_with(const void* contents) const { own_->contents = contents; }
 
  private:
+  static std::size_t most_kept_on([[maybe_unused]] const Space& space) {
+    std::size_t all = 0;
+#if defined(KOKKOS_ENABLE_CUDA)
+    if constexpr (!runs_on_host<Space>) all = space.cuda_device_prop().totalGlobalMem;
+#elif defined(KOKKOS_ENABLE_HIP)
+    if constexpr (!runs_on_host<Space>) all = space.hip_device_prop().totalGlobalMem;
+#endif
+    return std::max(tuning::gpu::launch_memory, all / tuning::gpu::pooled_share);
+  }
+
   static const void* running_stream([[maybe_unused]] const Space& space) {
 #if defined(KOKKOS_ENABLE_CUDA) || defined(KOKKOS_ENABLE_HIP)
     if constexpr (!runs_on_host<Space>) {
@@ -83,6 +94,7 @@ class pooled_memory {
     return nullptr;
   }
 
+  std::size_t most_kept_;
   block* own_;
   const void* found_contents_ = nullptr;
 };
