@@ -147,6 +147,16 @@ TEST(Timings, FindsTheQuickestWayAndFollowsAChange) {
   EXPECT_GT(kernel.mean_speed(2000, unsorted), 0.98 * 2.5);
 }
 
+TEST(Timings, ASmallKernelTriesScratchMemoryAtOnceOnlyForAReproducibleSum) {
+  for (const bool is_binned : {false, true}) {
+    simulated_kernel kernel;
+    kernel.facts.points = 30000;
+    kernel.facts.arrays[0].is_binned = is_binned;
+    kernel.mean_speed(15, sorted);
+    EXPECT_EQ(facts_of(kernel.history.in_use()).sends == sender::tile, is_binned);
+  }
+}
+
 TEST(Timings, FindsAQueueThatMerges) {
   simulated_kernel kernel;
   const auto cells_repeat = [](const way_facts& one) { return one.merges ? 4 : unsorted(one); };

@@ -147,7 +147,7 @@
 #define FLOATOMIC_CALLED_ON_HOST
 #endif
 
-// The GPUs that have the type. SYCL's devices and older nvccs see the host's macro, but lack it.
+// The GPUs with __int128. SYCL's devices and older nvccs see the host's macro, but lack the type.
 #if defined(__SIZEOF_INT128__) &&   \
     (defined(FLOATOMIC_PASS_AMD) || \
      (defined(FLOATOMIC_PASS_NVIDIA) && (!defined(__NVCC__) || __CUDACC_VER_MAJOR__ >= 12)))

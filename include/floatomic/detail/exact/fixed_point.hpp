@@ -104,8 +104,8 @@ FLOATOMIC_INLINED Real rounded(const wide<Words>& sum, int unit, unsigned& flags
   }
   const word64 digits = leading >> (63 - format::fraction_bits);
   const word64 rest = leading << (format::fraction_bits + 1), half = word64{1} << 63;
-  // A tie goes to the even side. The leading digit adds 1 to the exponent field, as does a rounding
-  // that carries out of the digits.
+  // An odd last digit lifts a rest of just a half above that, so a tie goes to the even side. The
+  // leading digit adds 1 to the exponent field, as does a rounding that carries out of the digits.
   word64 bits = (static_cast<word64>(position) << format::fraction_bits) + digits +
                 word64{(rest | (digits & 1)) > half};
   if (position > float_parts<Real>::last_position || bits >= format::infinity) {

@@ -43,6 +43,7 @@ struct wide {
 
   friend FLOATOMIC_FUNCTION wide operator+(wide a, const wide& b) {
     // Only in these ways do compilers find the add with carry, which takes half the instructions.
+    // On the host, GCC would keep a 128-bit integer on the stack.
 #if defined(FLOATOMIC_PASS_HOST)
     if constexpr (Words == 2) {
       a.at[1] += b.at[1] + word64{__builtin_add_overflow(a.at[0], b.at[0], &a.at[0])};

@@ -11,7 +11,7 @@
 // threads have touched a piece only here and there.
 //
 // Idea. Read each copy in order, pass by its empty cache lines, and empty the others while they are
-// in the cache. A word's two halves are summed apart, so that nothing can wrap.
+// in the cache. The low and the high 32 bits of the words are summed apart, so that nothing wraps.
 namespace floatomic::detail {
 
 // A pair's words. Their type tells the compiler that an update changes nothing else.
@@ -20,7 +20,8 @@ enum class private_word : word64 {};
 template <int Capacity>
 class gathered_pairs {
  public:
-  // Adds so many pairs to its own from `first` on.
+  // Adds the `count` pairs at `words` to its sums number `first` and up. If it `empties`, it leaves
+  // zeros in their place.
   __attribute__((noinline)) void add(private_word* words, std::int64_t first, std::int64_t count,
                                      bool empties) {
     constexpr int in_a_line = 4;
@@ -28,7 +29,7 @@ class gathered_pairs {
     is_empty_ = false;
     std::int64_t i = 0;
     for (; i + in_a_line <= count; i += in_a_line) {
-      // The processor loses track of so many copies. A copy's batch and marks follow its cells.
+      // For the next call, as the hardware does not prefetch from so many copies at once.
       __builtin_prefetch(words + 2 * (i + Capacity), 1);
       take<in_a_line>(words + 2 * i, sums_ + first + i, empties);
     }
@@ -44,7 +45,8 @@ class gathered_pairs {
  private:
   static constexpr word64 low_half = 0xffffffff;
 
-  // They count in twos, as the words do.
+  // The sum of some words, less their marks, is high * 2^32 + low. The words count in twos, so
+  // `whole` halves that.
   struct halves {
     word64 low;
     std::int64_t high;

@@ -41,8 +41,8 @@ struct stretch {
 };
 
 struct gathering {
-  bool is_sparse;  // The copies' memory.
-  bool empties;    // Only a reproducible sum is asked to.
+  bool is_sparse;  // Whether the copies are sparse memory.
+  bool empties;    // Whether all the parts must be left as zeros. Only a reproducible sum does so.
 };
 
 inline constexpr int piece_bits = 6;

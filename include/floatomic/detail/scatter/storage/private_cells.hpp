@@ -123,7 +123,8 @@ class private_cells {
   // How many cells the last pass over the totals read, once for each copy.
   std::int64_t touched_cells() const { return touched_cells_; }
 
-  // `frees_copies` promises that no thread holds an accessor.
+  // `frees_copies` promises that no thread holds an accessor, and `are_copies_empty` that gathering
+  // has just emptied them.
   template <class Space>
   void clear(const Space& space, [[maybe_unused]] bool frees_copies,
              [[maybe_unused]] bool are_copies_empty = false) {
@@ -170,13 +171,13 @@ class private_cells {
     }
   }
 
-  // For a reproducible sum. It clears in the same pass, and a GPU visits the blank totals too.
+  // For a reproducible sum. A GPU visits the blank totals too. Any emptying is in the same pass.
   template <class Space, class Use>
   void take_each_total(const Space& space, bool empties, const Use& use) {
     const char* const label = "floatomic::scatter::contribute";
     if constexpr (runs_on_host<Space>) {
       gather(space, label, use, empties);
-      if (empties) clear(space, false, true);
+      if (empties) clear(space, /*frees_copies=*/false, /*are_copies_empty=*/true);
     } else {
       detail::for_each_position(space, label, shape().size(),
                                 taken_totals_kernel<Accumulator, Use>{to_.cells, empties, use});

@@ -70,7 +70,7 @@ class thread_copies {
     thread_number_ = &detail::thread_number<Space>;
   }
 
-  // `frees_copies` promises that no thread holds an accessor.
+  // `frees_copies` promises that no thread holds an accessor. For `are_empty`, see marked_copy.
   template <class Space>
   __attribute__((noinline)) void clear(const Space& space, bool frees_copies,
                                        bool are_empty = false) {
