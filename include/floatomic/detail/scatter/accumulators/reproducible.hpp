@@ -48,15 +48,17 @@ struct reproducible_accumulator {
     char* cells;
     piece_mark* marks;
 
-    term_batch& batch() const { return reinterpret_cast<term_batch*>(marks)[-1]; }
+    FLOATOMIC_FUNCTION term_batch& batch() const {
+      return reinterpret_cast<term_batch*>(marks)[-1];
+    }
 
-    private_copy plane_for(int bin) const {
+    FLOATOMIC_FUNCTION private_copy plane_for(int bin) const {
       const std::int64_t bytes = (bin & 1) * batch().plane_bytes;
       return {cells + bytes, marks + bytes};
     }
 
     // A pair's *place* counts bytes.
-    private_word* touch(std::int64_t place) const {
+    FLOATOMIC_FUNCTION private_word* touch(std::int64_t place) const {
       marks[static_cast<word64>(place) / sizeof(private_cell) >> piece_bits] = piece_mark::touched;
       return reinterpret_cast<private_word*>(cells + place);
     }
@@ -162,8 +164,11 @@ struct reproducible_accumulator {
     });
   }
 
-  static __attribute__((noinline)) void add_sum(binned_cells<> shared, private_copy own,
-                                                std::int64_t index, const binned_sum& sum) {
+  // Only the host calls it, but nvcc warns if a lambda of the host's goes to `shared.add`.
+  static __attribute__((noinline)) FLOATOMIC_FUNCTION void add_sum(binned_cells<> shared,
+                                                                   private_copy own,
+                                                                   std::int64_t index,
+                                                                   const binned_sum& sum) {
     // A mark in a lower word counts for nothing, but lets gathering find a cell that only spilled.
     private_word& lower = own.touch(index * pair_bytes)[1];
     lower = private_word{static_cast<word64>(lower) | 1};
