@@ -46,7 +46,7 @@ class gathered_pairs {
   static constexpr word64 low_half = 0xffffffff;
 
   // The sum of some words, less their marks, is high * 2^32 + low. The words count in twos, so
-  // `whole` halves that.
+  // `whole` halves that. With a `bin_sum` instead, gathering full copies takes a tenth longer.
   struct halves {
     word64 low;
     std::int64_t high;
